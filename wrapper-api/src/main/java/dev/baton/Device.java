@@ -1,0 +1,35 @@
+package dev.baton;
+
+import dev.baton.device.DeviceInfo;
+
+/**
+ * The job's GPU, or an OpenCL CPU device where it has none. If the GPU is missing, lost or out of memory, any method
+ * of this and of its arrays and kernels may postpone the job by throwing {@link JobStopped}.
+ */
+public interface Device {
+    /**
+     * Compiles a program, or takes it from the cache. Further sources are alternatives to the first: the one that
+     * suits the card is used. The first program decides the job's API.
+     *
+     * @throws BatonException with the compiler's log, if it does not compile
+     */
+    Program compile(Source source, Source... alternatives);
+
+    /** An array of zeros that is not saved: for constants and scratch space. */
+    <A> DeviceArray<A> array(ElementType<A> type, long count);
+
+    /** An array that is not saved, holding a copy of this Java array. */
+    <A> DeviceArray<A> copyOf(A values);
+
+    /** Which device this is. */
+    DeviceInfo info();
+
+    /** Waits, asleep, until every launch so far has run. */
+    void finish();
+
+    /**
+     * A raw handle: JOCL's {@code cl_context}, {@code cl_command_queue} or {@code cl_device_id}, or JCuda's
+     * {@code CUcontext}, {@code CUstream} or {@code CUdevice}. Baton still owns it.
+     */
+    <T> T unwrap(Class<T> type);
+}

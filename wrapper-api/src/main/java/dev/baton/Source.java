@@ -1,0 +1,96 @@
+package dev.baton;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The text of a program, and where its {@code #include} files come from.
+ *
+ * @param name a file name, whose ending gives the language: {@code .cu}, {@code .ptx}, or else OpenCL C
+ * @param text the program
+ * @param options the compiler's options
+ * @param includes gives the text of an included file, by its path relative to this one, if there is such a file
+ */
+public record Source(String name, String text, String options, Function<String, Optional<String>> includes) {
+    /** The most bytes that a source or an included file may have. */
+    public static final int MAX_BYTES = 64 << 20;
+
+    /** A program given as text, with no include files. */
+    public static Source of(String name, String text) {
+        return new Source(name, text, "", include -> Optional.empty());
+    }
+
+    /** A UTF-8 file, whose include files lie beside it. */
+    public static Source file(Path path) {
+        return files(String.valueOf(path.getFileName()), path::resolveSibling);
+    }
+
+    /** A UTF-8 file that is found by name, as its include files are. {@code job::resolve} finds logical names. */
+    public static Source files(String name, Function<String, Path> finder) {
+        return load(name, "file", file -> {
+            Path path = finder.apply(file);
+            return Files.isRegularFile(path) ? Files.newInputStream(path) : null;
+        });
+    }
+
+    /** A UTF-8 resource, looked for in the calling class's package and then at the root of its class path. */
+    public static Source resource(String name) {
+        Class<?> caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .getCallerClass();
+        return load(name, "resource", file -> {
+            InputStream beside = caller.getResourceAsStream(file);
+            return beside != null ? beside : caller.getResourceAsStream("/" + file);
+        });
+    }
+
+    /** The same source with these compiler options, such as {@code -DWIDTH=512}. */
+    public Source options(String newOptions) {
+        return new Source(name, text, newOptions, includes);
+    }
+
+    /** The API that the language belongs to. */
+    public Api api() {
+        return isPtx() || name.toLowerCase(Locale.ROOT).endsWith(".cu") ? Api.CUDA : Api.OPENCL;
+    }
+
+    /** Whether this is PTX, which needs no compiler but the driver's. */
+    public boolean isPtx() {
+        return name.toLowerCase(Locale.ROOT).endsWith(".ptx");
+    }
+
+    private interface Opener {
+        @Nullable
+        InputStream open(String name) throws IOException;
+    }
+
+    private static Source load(String name, String kind, Opener opener) {
+        String text = read(name, opener)
+                .orElseThrow(() -> new BatonException("the kernel source " + kind + " " + name + " is missing"));
+        String folder = name.substring(0, name.lastIndexOf('/') + 1);
+        return new Source(
+                name, text, "", include -> read(include.startsWith("/") ? include : folder + include, opener));
+    }
+
+    private static Optional<String> read(String name, Opener opener) {
+        try (InputStream stream = opener.open(name)) {
+            if (stream == null) {
+                return Optional.empty();
+            }
+            byte[] bytes = stream.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new BatonException(name + " is larger than the limit of 64 MiB for a kernel source");
+            }
+            return Optional.of(new String(bytes, UTF_8));
+        } catch (IOException e) {
+            throw new BatonException("cannot read " + name + ": " + e, e);
+        }
+    }
+}

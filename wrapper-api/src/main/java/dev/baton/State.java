@@ -1,0 +1,154 @@
+package dev.baton;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongToDoubleFunction;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * What a checkpoint holds. Declare all of it first; {@link Job#loop} or {@link #restore()} then puts the saved values
+ * in. Until then everything has its initial value, on every start.
+ *
+ * <p>A checkpoint is used only if the workunit, the arguments, the {@link #version}, the declarations, and the
+ * programs and inputs named so far are the same as when it was made.
+ */
+public interface State {
+    /** Writes an app's own state. */
+    @FunctionalInterface
+    interface Saver {
+        /** Writes the state as it is now. */
+        void save(DataOutputStream out) throws IOException;
+    }
+
+    /** Reads an app's own state. */
+    @FunctionalInterface
+    interface Loader {
+        /** Replaces the state with what the {@link Saver} wrote. The bytes have passed their checksum. */
+        void load(DataInputStream in) throws IOException;
+    }
+
+    /** A saved {@code long}. */
+    interface LongValue {
+        /** The value. */
+        long get();
+
+        /** Replaces the value. */
+        void set(long value);
+
+        /** Adds to the value. */
+        default void add(long amount) {
+            set(get() + amount);
+        }
+    }
+
+    /** A saved {@code double}. */
+    interface DoubleValue {
+        /** The value. */
+        double get();
+
+        /** Replaces the value. */
+        void set(double value);
+
+        /** Adds to the value. */
+        default void add(double amount) {
+            set(get() + amount);
+        }
+    }
+
+    /** Names the meaning of the state. Change it when old checkpoints must not be used. */
+    State version(String version);
+
+    /** Says that the state is only valid on the model of GPU, and the API, that made it. Otherwise it is portable. */
+    State deviceBound();
+
+    /**
+     * Sets a test that the state must pass before each save, and after the last step. If it fails, the state goes
+     * back to the last checkpoint. The job fails after three such rollbacks in a row.
+     */
+    State check(BooleanSupplier valid);
+
+    /** A device array. It starts as zeros, and the initializer runs only if its initial contents are needed. */
+    <A> DeviceArray<A> array(String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer);
+
+    /** A device array that starts as zeros. */
+    default <A> DeviceArray<A> array(String name, ElementType<A> type, long count) {
+        return array(name, type, count, array -> {});
+    }
+
+    /** A device array of {@code float}, each made from its index. */
+    default DeviceArray<float[]> floats(String name, long count, LongToDoubleFunction initial) {
+        return array(
+                name, ElementType.FLOAT, count, a -> a.setAll((to, i, n) -> to[i] = (float) initial.applyAsDouble(n)));
+    }
+
+    /** A device array of {@code double}, each made from its index. */
+    default DeviceArray<double[]> doubles(String name, long count, LongToDoubleFunction initial) {
+        return array(name, ElementType.DOUBLE, count, a -> a.setAll((to, i, n) -> to[i] = initial.applyAsDouble(n)));
+    }
+
+    /** A device array of {@code int} or {@code uint}, each the low 32 bits of a value made from its index. */
+    default DeviceArray<int[]> ints(String name, long count, LongUnaryOperator initial) {
+        return array(name, ElementType.INT, count, a -> a.setAll((to, i, n) -> to[i] = (int) initial.applyAsLong(n)));
+    }
+
+    /** A device array of {@code long} or {@code ulong}, each made from its index. */
+    default DeviceArray<long[]> longs(String name, long count, LongUnaryOperator initial) {
+        return array(name, ElementType.LONG, count, a -> a.setAll((to, i, n) -> to[i] = initial.applyAsLong(n)));
+    }
+
+    /**
+     * A host array of {@code byte}, {@code short}, {@code int}, {@code long}, {@code float} or {@code double}. It is
+     * restored in place.
+     *
+     * @return the same array
+     */
+    <A> A host(String name, A array);
+
+    /** A single {@code long}. */
+    default LongValue longValue(String name, long initial) {
+        long[] cell = host(name, new long[] {initial});
+        return new LongValue() {
+            @Override
+            public long get() {
+                return cell[0];
+            }
+
+            @Override
+            public void set(long value) {
+                cell[0] = value;
+            }
+        };
+    }
+
+    /** A single {@code double}. */
+    default DoubleValue doubleValue(String name, double initial) {
+        double[] cell = host(name, new double[] {initial});
+        return new DoubleValue() {
+            @Override
+            public double get() {
+                return cell[0];
+            }
+
+            @Override
+            public void set(double value) {
+                cell[0] = value;
+            }
+        };
+    }
+
+    /** State in the app's own format, of any size. */
+    void bytes(String name, Saver saver, Loader loader);
+
+    /** An output file that the app appends to. */
+    AppendedOutput appended(String logicalName);
+
+    /**
+     * Ends the declarations and applies the restart rule. Calling it again changes nothing.
+     *
+     * @return whether the state came from a checkpoint
+     */
+    boolean restore();
+}
