@@ -1,0 +1,37 @@
+package dev.baton.shims.gpu;
+
+import java.util.List;
+import java.util.Map;
+
+/** An open device with one in-order queue. Closing it frees all that was made from it. */
+public interface GpuContext extends Handle, AutoCloseable {
+    /** The languages that programs come in. */
+    enum Language {
+        OPENCL_C,
+        CUDA_C,
+        PTX
+    }
+
+    /** A point in the queue. */
+    interface Marker extends AutoCloseable {
+        /** Whether all before it has run. It does not block. */
+        boolean reached();
+
+        @Override
+        void close();
+    }
+
+    GpuModule compile(Language language, String name, String text, String options);
+
+    /** Loads what {@link GpuModule#binary()} gave. The bytes must be intact: drivers crash on damaged ones. */
+    GpuModule load(byte[] binary, Map<String, List<Parameter>> kernels);
+
+    /** Memory with undefined contents. */
+    GpuMemory allocate(long bytes);
+
+    /** Marks the end of the queue, and makes sure that the device is working on it. */
+    Marker mark();
+
+    @Override
+    void close();
+}

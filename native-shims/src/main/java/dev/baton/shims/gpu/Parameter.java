@@ -1,0 +1,19 @@
+package dev.baton.shims.gpu;
+
+/**
+ * A kernel's parameter.
+ *
+ * @param type the OpenCL name of its type, or of what it points to; any other text if that is not known
+ */
+public record Parameter(Kind kind, String type, String name) {
+    /** How a parameter is passed. */
+    public enum Kind {
+        BUFFER,
+        LOCAL,
+        SCALAR,
+        /** Eight bytes, which may be a pointer or an integer. */
+        WORD,
+        /** The driver does not tell. */
+        UNKNOWN
+    }
+}

@@ -1,0 +1,81 @@
+package dev.baton.shims.os;
+
+import dev.baton.shims.linux.LinuxPlatform;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** The operating system's services that the JDK does not offer. */
+public interface Platform {
+    /** The one that this JVM runs on. */
+    static Platform current() {
+        return LinuxPlatform.INSTANCE;
+    }
+
+    long pid();
+
+    /** User and system time of this process. */
+    double cpuSeconds();
+
+    /** The most memory that a process has had resident, in bytes; 0 if that cannot be told. */
+    long peakMemory(long pid);
+
+    /** Attaches a System V segment, if there is one with this key. */
+    Optional<ByteBuffer> attachSegment(int key, int size);
+
+    /** Opens or creates a named mapping, where the system has them. It lasts as long as this process. */
+    Optional<ByteBuffer> namedMapping(String name, int size, boolean create);
+
+    /** Takes a lock that ends with this process, unless another holds it. */
+    Optional<Closeable> tryLock(Path file) throws IOException;
+
+    /** A test of whether that process still exists. */
+    BooleanSupplier watch(long pid);
+
+    /** Runs the action, in place of exiting, when the user or the system asks this process to end. */
+    void onTermination(Runnable action);
+
+    /** Ends this process at once. It waits for no thread and runs no driver's exit code, which may hang or crash. */
+    void exitNow(int status);
+
+    /** Whether this process's standard error already goes to that file. */
+    boolean errorsGoTo(Path file);
+
+    /** Whether standard error is a terminal. */
+    boolean errorsGoToTerminal();
+
+    /** Sleeps for close to this long, however coarse the system's default timer is. */
+    void sleep(long nanos);
+
+    /** Renames a file or directory in one step, over any file that is there. */
+    void replace(Path from, Path to) throws IOException;
+
+    /** Makes a directory's entries durable. */
+    void syncDirectory(Path directory) throws IOException;
+
+    /** Makes all files below these directories durable, or at least those changed since the given time. */
+    void syncChanges(List<Path> directories, long sinceMillis) throws IOException;
+
+    /** A value that changes with every write to the file, even while it is open; empty if there is no file. */
+    String stamp(Path file);
+
+    /** A file's permission bits; 0644 where there are none. */
+    int mode(Path file) throws IOException;
+
+    /** Sets a file's permission bits, where there are any. */
+    void setMode(Path file, int mode) throws IOException;
+
+    /** Compares the names of environment variables as the system does. */
+    Comparator<String> variableNames();
+
+    /** The file name of a program: with {@code .exe} where that is needed. */
+    String programName(String name);
+
+    /** Starts keeping track of child processes. The action runs whenever one that was started exits. */
+    ProcessFamily newFamily(Runnable onExit);
+}
