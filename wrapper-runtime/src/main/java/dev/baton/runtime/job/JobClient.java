@@ -1,0 +1,122 @@
+package dev.baton.runtime.job;
+
+import dev.baton.BatonException;
+import dev.baton.Client;
+import dev.baton.InitData;
+import dev.baton.runtime.client.Session;
+import dev.baton.runtime.io.Text;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The API's view of a session. */
+final class JobClient implements Client {
+    private final Session session;
+    private final List<Runnable> timers = new CopyOnWriteArrayList<>();
+    private long lastSecond = System.nanoTime();
+
+    JobClient(Session session) {
+        this.session = session;
+    }
+
+    /** Runs the app's timers. One that throws is dropped, so that the client is still answered. */
+    void tick() {
+        if (System.nanoTime() - lastSecond >= 1_000_000_000) {
+            lastSecond = System.nanoTime();
+            for (Runnable timer : List.copyOf(timers)) {
+                try {
+                    timer.run();
+                } catch (RuntimeException e) {
+                    timers.remove(timer);
+                    session.log().line("an action that ran every second threw, and is dropped: " + e);
+                }
+            }
+        }
+    }
+
+    @Override
+    public boolean standalone() {
+        return session.standalone();
+    }
+
+    @Override
+    public InitData initData() {
+        return session.initData();
+    }
+
+    @Override
+    public Status status() {
+        return session.status();
+    }
+
+    @Override
+    public void trickleUp(String variety, String body) {
+        session.mailbox().trickleUp(variety, body);
+    }
+
+    @Override
+    public Optional<String> trickleDown() {
+        try {
+            return session.mailbox().trickleDown();
+        } catch (IOException e) {
+            throw new BatonException("cannot read a trickle message: " + Text.cause(e), e);
+        }
+    }
+
+    @Override
+    public void upload(String logicalName) {
+        try {
+            session.mailbox().upload(logicalName);
+        } catch (IOException e) {
+            throw new BatonException("cannot upload " + logicalName + ": " + Text.cause(e), e);
+        }
+    }
+
+    @Override
+    public OptionalInt uploadStatus(String logicalName) {
+        try {
+            return session.mailbox().uploadStatus(logicalName);
+        } catch (IOException e) {
+            throw new BatonException("cannot read the upload status of " + logicalName + ": " + Text.cause(e), e);
+        }
+    }
+
+    @Override
+    public void wantNetwork(boolean wanted) {
+        session.accounts().extra("want_network", wanted ? 1 : 0);
+    }
+
+    @Override
+    public void wantToCompute(boolean wanted) {
+        session.accounts().extra("sporadic_ac", wanted ? 2 : 1);
+    }
+
+    @Override
+    public void webGraphics(URI address) {
+        session.mailbox().graphics("web_graphics_url", address.toASCIIString());
+    }
+
+    @Override
+    public void remoteDesktop(String address) {
+        session.mailbox().graphics("remote_desktop_addr", address);
+    }
+
+    @Override
+    public void operations(double floatingPoint, double integer) {
+        session.accounts().extra("fpops_cumulative", floatingPoint);
+        session.accounts().extra("intops_cumulative", integer);
+    }
+
+    @Override
+    public void otherProcess(long pid) {
+        session.accounts().extra("other_pid", pid);
+    }
+
+    @Override
+    public void everySecond(Runnable action) {
+        timers.add(action);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.baton.runtime.job;
+
+import dev.baton.AppendedOutput;
+import dev.baton.BatonException;
+import dev.baton.DeviceArray;
+import dev.baton.ElementType;
+import dev.baton.State;
+import dev.baton.device.Fingerprint;
+import dev.baton.device.RestartRule;
+import dev.baton.runtime.checkpoint.Checkpoint;
+import dev.baton.runtime.checkpoint.CheckpointStore;
+import dev.baton.runtime.checkpoint.CheckpointWriter;
+import dev.baton.runtime.checkpoint.Section;
+import dev.baton.runtime.client.Session;
+import dev.baton.runtime.device.JobDevice;
+import dev.baton.runtime.io.Text;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A job's declared state: what it is, what it was made from, and how it gets to and from its checkpoints. */
+final class JobState implements State, Closeable {
+    private final EngineJob job;
+    private final Session session;
+    private final CheckpointStore store;
+    private final Inputs inputs;
+    private final Map<String, Section> sections = new LinkedHashMap<>();
+    private final List<AppendedFile> appended = new ArrayList<>();
+    private final Map<String, String> identity = new TreeMap<>();
+    private BooleanSupplier check = () -> true;
+    private boolean checked;
+    private boolean deviceBound;
+    private boolean needsDevice;
+    private boolean resumed;
+    private Optional<Fingerprint> device = Optional.empty();
+    private volatile @Nullable CheckpointWriter writer;
+
+    JobState(EngineJob job, Session session, CheckpointStore store, Inputs inputs) {
+        this.job = job;
+        this.session = session;
+        this.store = store;
+        this.inputs = inputs;
+        identity.put("workunit", session.initData().workunit());
+    }
+
+    /** Adds to what a checkpoint must have been made from. */
+    void madeFrom(String what, String value) {
+        requireOpen();
+        identity.put(what, value);
+    }
+
+    @Override
+    public State version(String version) {
+        madeFrom("state version", version);
+        return this;
+    }
+
+    @Override
+    public State deviceBound() {
+        requireOpen();
+        deviceBound = true;
+        return this;
+    }
+
+    @Override
+    public State check(BooleanSupplier valid) {
+        requireOpen();
+        check = valid;
+        checked = true;
+        return this;
+    }
+
+    @Override
+    public <A> DeviceArray<A> array(
+            String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer) {
+        needsDevice = true;
+        return declare(name, job.device().array(name, type, count, initializer));
+    }
+
+    @Override
+    public <A> A host(String name, A array) {
+        declare(name, HostSections.array(name, array));
+        return array;
+    }
+
+    @Override
+    public void bytes(String name, Saver saver, Loader loader) {
+        declare(name, HostSections.bytes(name, saver, loader));
+    }
+
+    @Override
+    public AppendedOutput appended(String logicalName) {
+        AppendedFile file = declare(
+                "file " + logicalName,
+                new AppendedFile(
+                        logicalName,
+                        job.resolve(logicalName),
+                        e -> job.setback("The result " + logicalName + " cannot be written", e)));
+        appended.add(file);
+        return file;
+    }
+
+    private <S extends Section> S declare(String name, S section) {
+        requireOpen();
+        if (sections.putIfAbsent(name, section) != null) {
+            throw new IllegalArgumentException("the state already has a part named " + name);
+        }
+        return section;
+    }
+
+    private void requireOpen() {
+        if (restored()) {
+            throw new IllegalStateException("state must be declared before loop() or restore()");
+        }
+    }
+
+    boolean restored() {
+        return writer != null;
+    }
+
+    @Override
+    public boolean restore() {
+        if (restored()) {
+            return resumed;
+        }
+        try {
+            Optional<JobDevice> used = needsDevice || deviceBound ? Optional.of(job.device()) : job.deviceInUse();
+            device = used.map(open -> open.info().fingerprint());
+            identity.put("source", Text.digest(used.map(JobDevice::sources).orElse(List.of())));
+            identity.put("input", inputs.digest());
+            identity.put(
+                    "state declaration",
+                    Text.digest(sections.values().stream().map(Section::shape).toList()));
+            resumed = load("restart");
+            if (!resumed) {
+                for (Section section : sections.values()) {
+                    section.startFresh();
+                }
+            }
+        } catch (IOException e) {
+            throw job.setback("The task's state cannot be read or written", e);
+        }
+        writer = new CheckpointWriter(store, List.copyOf(sections.values()));
+        return resumed;
+    }
+
+    /** Goes back to the newest usable checkpoint, if there is one. */
+    boolean load(String occasion) throws IOException {
+        Optional<Checkpoint.Label> label = store.restore(
+                new RestartRule.Saved(identity, device),
+                deviceBound,
+                List.copyOf(sections.values()),
+                session.log(),
+                occasion);
+        label.ifPresent(job::continueFrom);
+        return label.isPresent();
+    }
+
+    /** Whether a failed check would have nothing to go back to, unless the first state is saved. */
+    boolean needsFirstSave() {
+        return checked && !resumed;
+    }
+
+    boolean valid() {
+        return check.getAsBoolean();
+    }
+
+    boolean isEmpty() {
+        return sections.isEmpty();
+    }
+
+    Checkpoint.Label label(long step, double progress) {
+        return new Checkpoint.Label(new RestartRule.Saved(Map.copyOf(identity), device), deviceBound, step, progress);
+    }
+
+    CheckpointWriter writer() {
+        CheckpointWriter current = writer;
+        if (current == null) {
+            throw new IllegalStateException(
+                    "call state().restore() after declaring the state, before polling or saving");
+        }
+        return current;
+    }
+
+    /** Writes out the rest of every appended file. */
+    void complete() throws IOException {
+        if (!appended.isEmpty() && !restored()) {
+            throw new BatonException("an appended output needs loop() or state().restore()");
+        }
+        for (AppendedFile file : appended) {
+            file.flush();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (restored()) {
+            writer().close();
+        }
+        for (AppendedFile file : appended) {
+            file.close();
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package dev.baton.runtime.job;
+
+import dev.baton.BatonException;
+import dev.baton.Job;
+import dev.baton.runtime.checkpoint.CheckpointWriter;
+import dev.baton.runtime.client.Control;
+import dev.baton.runtime.client.Session;
+import dev.baton.runtime.client.Setbacks;
+import dev.baton.runtime.device.JobDevice;
+import dev.baton.runtime.io.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What happens where the state is consistent: saving, rolling back, waiting out a suspension, and stopping. */
+final class SafePoints {
+    private static final long SAVE_WHEN_SUSPENDED_MILLIS = 5000;
+    private static final int MAX_ROLLBACKS = 3;
+
+    private final Session session;
+    private final Control control;
+    private final JobState state;
+    private final EngineJob job;
+    private final Object gate = new Object();
+    private int criticalSections;
+    private volatile boolean due;
+    private volatile double lastSave;
+    private volatile double minPeriod;
+    private volatile boolean unsaved;
+    private boolean savedOnce;
+    private boolean frozen;
+    private int rollbacks;
+
+    SafePoints(Session session, JobState state, EngineJob job) {
+        this.session = session;
+        this.state = state;
+        this.job = job;
+        control = session.control();
+        lastSave = session.accounts().running();
+    }
+
+    /** Runs on the session's thread, so that the hot loop reads a flag and never a clock. */
+    void tick() {
+        double period =
+                Math.max(minPeriod, session.initData().checkpointPeriod().toMillis() / 1000.0);
+        due = state.restored() && !state.writer().busy() && session.accounts().running() - lastSave >= period;
+    }
+
+    void minPeriod(Duration period) {
+        minPeriod = period.toMillis() / 1000.0;
+        tick();
+    }
+
+    boolean wanted() {
+        return due || control.interrupted();
+    }
+
+    /** The loop is over. The app may now change the state in ways that a restart must not see. */
+    void freeze() {
+        frozen = true;
+    }
+
+    /** Saves the first state if a check may need to go back to it. */
+    void begin() {
+        if (!savedOnce && state.needsFirstSave()) {
+            save();
+        }
+    }
+
+    /** Does what is wanted, and returns false if the job must stop. */
+    boolean attend(boolean worked) {
+        if (worked) {
+            unsaved = true;
+        }
+        synchronized (gate) {
+            if (criticalSections > 0) {
+                return true;
+            }
+        }
+        if (control.suspended() && !control.stopping()) {
+            job.deviceInUse().ifPresent(JobDevice::finish);
+            // CPU throttling suspends every second or so, which is no reason to save.
+            if (!control.awaitResume(SAVE_WHEN_SUSPENDED_MILLIS) && unsaved) {
+                save();
+            }
+            control.awaitResume();
+        }
+        if (control.stopping()) {
+            if (control.stop().orElseThrow() != Control.Stop.ABORT && state.restored()) {
+                saveAndWait();
+            }
+            return false;
+        } else if (due) {
+            save();
+        }
+        return true;
+    }
+
+    private void saveAndWait() {
+        session.lastResort().hold();
+        try {
+            state.writer().await();
+            if (unsaved) {
+                save();
+            }
+            state.writer().await();
+        } finally {
+            session.lastResort().release();
+        }
+    }
+
+    void saveNow() throws IOException {
+        if (frozen) {
+            throw new IllegalStateException("the state cannot be saved after the loop has ended");
+        }
+        CheckpointWriter writer = state.writer();
+        capture();
+        Optional<IOException> failure = writer.await();
+        if (failure.isPresent()) {
+            throw new IOException("the checkpoint could not be written", failure.get());
+        }
+    }
+
+    private void save() {
+        synchronized (gate) {
+            if (criticalSections == 0 && !frozen && state.restored()) {
+                capture();
+            }
+        }
+        lastSave = session.accounts().running();
+        due = false;
+    }
+
+    private void capture() {
+        if (!passesCheck()) {
+            return;
+        }
+        double cpu = session.accounts().cpu();
+        boolean progressed = unsaved;
+        savedOnce = true;
+        unsaved = false;
+        state.writer().save(job.label(), failure -> {
+            if (failure.isPresent()) {
+                unsaved = true;
+                session.log()
+                        .line("the checkpoint could not be written, so the one before it stays: "
+                                + Text.cause(failure.get()));
+                return;
+            }
+            session.accounts().checkpointed(cpu);
+            if (progressed) {
+                new Setbacks(session.slot()).progressed();
+            }
+        });
+    }
+
+    /** Runs the app's check, and rolls back if it fails. */
+    boolean passesCheck() {
+        if (state.valid()) {
+            rollbacks = unsaved ? 0 : rollbacks;
+            return true;
+        } else if (++rollbacks > MAX_ROLLBACKS) {
+            throw new BatonException("the state failed its check after each of " + MAX_ROLLBACKS
+                    + " rollbacks: the device miscomputes, or the check is wrong");
+        }
+        state.writer().await();
+        try {
+            session.log().line("the state failed its check");
+            if (!state.load("rollback " + rollbacks + " of " + MAX_ROLLBACKS)) {
+                throw new BatonException("the state failed its check, and there is no checkpoint to go back to");
+            }
+        } catch (IOException e) {
+            throw new BatonException("the state cannot be rolled back: " + Text.cause(e), e);
+        }
+        unsaved = false;
+        return false;
+    }
+
+    /** Notes that the state has moved on since it was saved. */
+    void worked() {
+        unsaved = true;
+    }
+
+    Job.CriticalSection critical() {
+        synchronized (gate) {
+            criticalSections++;
+        }
+        session.lastResort().hold();
+        AtomicBoolean open = new AtomicBoolean(true);
+        return () -> {
+            if (open.getAndSet(false)) {
+                session.lastResort().release();
+                synchronized (gate) {
+                    criticalSections--;
+                }
+            }
+        };
+    }
+}
