@@ -35,6 +35,9 @@ public interface Gpu {
 
     Facts facts();
 
+    /** How well a program suits it: the higher the better, and negative if it cannot take it. */
+    int suitability(GpuContext.Language language, String text);
+
     /** Opens it. A CPU device is held to this many cores, where the driver allows. */
     GpuContext open(int cores);
 }

@@ -8,6 +8,8 @@ public final class GpuException extends RuntimeException {
     public enum Kind {
         /** The program, or the way that it was called, is wrong. */
         PROGRAM,
+        /** The code is for a newer driver or another card. */
+        UNSUPPORTED,
         /** There is not enough free memory at the moment. */
         OUT_OF_MEMORY,
         /** The device has stopped answering. */

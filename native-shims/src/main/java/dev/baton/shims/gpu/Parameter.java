@@ -13,6 +13,8 @@ public record Parameter(Kind kind, String type, String name) {
         SCALAR,
         /** Eight bytes, which may be a pointer or an integer. */
         WORD,
+        /** Something that Baton has no argument for. */
+        UNSUPPORTED,
         /** The driver does not tell. */
         UNKNOWN
     }

@@ -1,7 +1,6 @@
 package dev.baton.shims.opencl;
 
 import dev.baton.shims.gpu.GpuContext;
-import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
 import dev.baton.shims.gpu.Parameter;
@@ -65,9 +64,7 @@ final class ClContext implements GpuContext {
 
     @Override
     public GpuModule compile(Language language, String name, String text, String options) {
-        if (language != Language.OPENCL_C) {
-            throw new GpuException(GpuException.Kind.PROGRAM, name + " needs CUDA, but the job already runs on OpenCL");
-        }
+
         return ClModule.compile(this, name, text, options);
     }
 

@@ -148,6 +148,11 @@ public final class ClDevice implements Gpu {
     }
 
     @Override
+    public int suitability(GpuContext.Language language, String text) {
+        return language == GpuContext.Language.OPENCL_C ? 0 : -1;
+    }
+
+    @Override
     public GpuContext open(int cores) {
         return ClContext.open(this, cores);
     }

@@ -4,6 +4,7 @@ import dev.baton.Api;
 import dev.baton.device.Assignment;
 import dev.baton.device.DeviceInfo;
 import dev.baton.device.Fingerprint;
+import dev.baton.shims.cuda.CudaDriver;
 import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.opencl.ClDevice;
 import java.util.Collection;
@@ -22,7 +23,7 @@ public final class Inventory {
     public static Inventory of(Collection<Api> apis) {
         Inventory inventory = new Inventory();
         for (Api api : apis) {
-            for (Gpu gpu : api == Api.OPENCL ? ClDevice.list() : List.<Gpu>of()) {
+            for (Gpu gpu : api == Api.OPENCL ? ClDevice.list() : CudaDriver.list()) {
                 Gpu.Facts facts = gpu.facts();
                 Fingerprint fingerprint = new Fingerprint(
                         api,

@@ -89,7 +89,7 @@ public final class JobDevice implements Device, AutoCloseable {
             sources.add(flat.text());
             sources.add(flat.source().options());
         }
-        OpenDevice device = open(Programs.apis(offered, lastApi));
+        OpenDevice device = open(Programs.apis(offered, lastApi), offered);
         Path cache = session.projectDirectory()
                 .map(project -> project.resolve("baton_kernels"))
                 .orElse(session.slot().state("kernels"));
@@ -178,17 +178,19 @@ public final class JobDevice implements Device, AutoCloseable {
     OpenDevice open() {
         return open != null
                 ? open
-                : open(lastApi.equals(Optional.of(Api.CUDA)) ? List.of(Api.CUDA, Api.OPENCL) : List.of(Api.values()));
+                : open(
+                        lastApi.equals(Optional.of(Api.CUDA)) ? List.of(Api.CUDA, Api.OPENCL) : List.of(Api.values()),
+                        List.of());
     }
 
-    private OpenDevice open(List<Api> possible) {
+    private OpenDevice open(List<Api> possible, List<FlatSource> offered) {
         if (open == null) {
-            open = call(() -> choose(required.map(List::of).orElse(possible)));
+            open = call(() -> choose(required.map(List::of).orElse(possible), offered));
         }
         return open;
     }
 
-    private OpenDevice choose(List<Api> apis) {
+    private OpenDevice choose(List<Api> apis, List<FlatSource> offered) {
         Inventory inventory = Inventory.of(Inventory.apisFor(session.assignment(), apis));
         Choice choice = DeviceRule.choose(session.assignment(), inventory.devices(), apis);
         if (!(choice instanceof Choice.Use use)) {
@@ -197,28 +199,35 @@ public final class JobDevice implements Device, AutoCloseable {
                     && !session.standalone();
             throw mayReturn ? setback(choice.reason()) : new BatonException(choice.reason());
         }
+        Gpu gpu = inventory.gpu(use.device());
+        if (apis.size() > 1
+                && use.device().api() == Api.CUDA
+                && !offered.isEmpty()
+                && Programs.usable(gpu, offered).isEmpty()) {
+            // The same card may still take another of the sources, through OpenCL.
+            return choose(List.of(Api.OPENCL), offered);
+        }
         session.log().line(use.toString());
         session.usesGpu(use.device().gpu());
-        Gpu gpu = inventory.gpu(use.device());
         GpuContext context = gpu.open(session.cores());
-        return new OpenDevice(use.device(), gpu.facts(), context, new Pacer(context, watchdog));
+        return new OpenDevice(use.device(), gpu, context, new Pacer(context, watchdog));
     }
 
     GpuMemory allocate(long bytes) {
         OpenDevice device = open();
-        String model = device.facts().model();
-        if (declaredBytes > device.facts().memory()) {
+        String model = device.gpu().facts().model();
+        if (declaredBytes > device.gpu().facts().memory()) {
             throw tooLarge("This task needs " + Text.size(declaredBytes) + " of GPU memory, and " + model + " has only "
-                    + Text.size(device.facts().memory()));
+                    + Text.size(device.gpu().facts().memory()));
         }
         return call(() -> {
             try {
                 return device.context().allocate(bytes);
             } catch (GpuException e) {
                 // Some drivers allow more than the limit that they state, so it only explains a refusal.
-                if (bytes > device.facts().maxAllocation()) {
+                if (bytes > device.gpu().facts().maxAllocation()) {
                     throw tooLarge("This task needs one buffer of " + Text.size(bytes) + ", and " + model
-                            + " allows only " + Text.size(device.facts().maxAllocation()));
+                            + " allows only " + Text.size(device.gpu().facts().maxAllocation()));
                 }
                 throw e;
             }
@@ -280,7 +289,7 @@ public final class JobDevice implements Device, AutoCloseable {
     RuntimeException fault(GpuException e) {
         faulty = true;
         return switch (e.kind()) {
-            case PROGRAM -> new BatonException(String.valueOf(e.getMessage()), e);
+            case PROGRAM, UNSUPPORTED -> new BatonException(String.valueOf(e.getMessage()), e);
             case DEVICE_LOST -> setback("The GPU was lost: " + e.getMessage());
             case OUT_OF_MEMORY ->
                 setback("Not enough free GPU memory: this task needs " + Text.size(declaredBytes) + " ("

@@ -5,4 +5,4 @@ import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.gpu.GpuContext;
 
 /** The device that the rule chose, once it is open. */
-record OpenDevice(DeviceInfo info, Gpu.Facts facts, GpuContext context, Pacer pacer) {}
+record OpenDevice(DeviceInfo info, Gpu gpu, GpuContext context, Pacer pacer) {}
