@@ -44,7 +44,7 @@ final class Spawn {
             try {
                 redirect(actions, 0, command.stdin(), opened);
                 redirect(actions, 1, command.stdout(), opened);
-                redirect(actions, 2, Optional.of(command.stderr()), opened);
+                redirect(actions, 2, Optional.of(command.stderr().orElse(command.log())), opened);
                 closeTheRest(actions);
                 changeDirectory(actions, command.directory());
                 long[] everySignal = new long[16];

@@ -13,8 +13,8 @@ import java.util.Optional;
  * @param line the same arguments, for systems that pass one string
  * @param environment changes to the inherited environment; an empty value removes the variable
  * @param stdin a file to read, or else the parent's standard input
- * @param stdout a file to append to, or else the parent's standard output
- * @param stderr a file to append to
+ * @param stdout a file to append to; without one, the parent's standard output on Linux and the log on Windows
+ * @param stderr a file to append to, or else the log
  * @param separable whether {@link Child#tree()} must also find descendants that detach themselves
  */
 public record Command(
@@ -25,6 +25,7 @@ public record Command(
         Path directory,
         Optional<Path> stdin,
         Optional<Path> stdout,
-        Path stderr,
+        Optional<Path> stderr,
+        Path log,
         Priority priority,
         boolean separable) {}

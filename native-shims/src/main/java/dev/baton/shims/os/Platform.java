@@ -1,7 +1,9 @@
 package dev.baton.shims.os;
 
 import dev.baton.shims.linux.LinuxPlatform;
+import dev.baton.shims.windows.WindowsPlatform;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -14,7 +16,7 @@ import java.util.function.BooleanSupplier;
 public interface Platform {
     /** The one that this JVM runs on. */
     static Platform current() {
-        return LinuxPlatform.INSTANCE;
+        return File.separatorChar == '\\' ? WindowsPlatform.INSTANCE : LinuxPlatform.INSTANCE;
     }
 
     long pid();

@@ -95,7 +95,7 @@ public final class JobReader {
         Set<Flag> flags = EnumSet.noneOf(Flag.class);
         for (Flag flag : Flag.values()) {
             String tag = flag.name().toLowerCase(Locale.ROOT);
-            if (flag == Flag.DEVICE_BOUND || flag == Flag.WAIT_FOR_CHILDREN ? tags.option(tag) : tags.flag(tag)) {
+            if ((flag == Flag.DEVICE_BOUND || flag == Flag.WAIT_FOR_CHILDREN) ? tags.option(tag) : tags.flag(tag)) {
                 flags.add(flag);
             }
         }

@@ -54,7 +54,8 @@ public record Commands(Slot slot, InitData initData, Assignment assignment, int 
                 directory,
                 file(task.stdin()),
                 file(task.stdout()),
-                file(task.stderr()).orElse(slot.file(Slot.LOG)),
+                file(task.stderr()),
+                slot.file(Slot.LOG),
                 priority(task),
                 task.timeLimit() > 0 || task.has(Flag.WAIT_FOR_CHILDREN));
     }

@@ -50,6 +50,7 @@ final class Probe {
                 session.slot().directory(),
                 Optional.empty(),
                 Optional.of(output),
+                Optional.empty(),
                 output,
                 Priority.INHERITED,
                 false));

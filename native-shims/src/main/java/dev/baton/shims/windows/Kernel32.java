@@ -1,0 +1,125 @@
+package dev.baton.shims.windows;
+
+import com.sun.jna.Callback;
+import com.sun.jna.Native;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Raw calls into kernel32, for 64-bit Windows. Handles and pointers are longs. */
+final class Kernel32 {
+    static final long INVALID = -1;
+    static final int GENERIC_READ = 0x80000000;
+    static final int GENERIC_WRITE = 0x40000000;
+    static final int SYNCHRONIZE = 0x100000;
+    static final int QUERY_LIMITED = 0x1000;
+    static final int SHARE_ALL = 7;
+    static final int OPEN_EXISTING = 3;
+    static final int OPEN_ALWAYS = 4;
+
+    static final int STD_ERROR = -12;
+    static final int WAIT_TIMEOUT = 258;
+    static final int FOREVER = -1;
+
+    /** Told of Ctrl-C, a closing console, log-off and shutdown. */
+    public interface ControlHandler extends Callback {
+        int handle(int event);
+    }
+
+    static {
+        Native.register(Kernel32.class, "kernel32");
+    }
+
+    private Kernel32() {}
+
+    static native long GetCurrentProcess();
+
+    static native int GetCurrentProcessId();
+
+    static native long OpenProcess(int access, int inherit, int pid);
+
+    static native int TerminateProcess(long process, int status);
+
+    static native int GetExitCodeProcess(long process, int[] status);
+
+    static native int GetProcessTimes(long process, long[] created, long[] exited, long[] kernel, long[] user);
+
+    static native int K32GetProcessMemoryInfo(long process, long[] counters, int size);
+
+    static native int GetPriorityClass(long process);
+
+    static native int CloseHandle(long handle);
+
+    static native int WaitForSingleObject(long handle, int millis);
+
+    static native long GetStdHandle(int which);
+
+    static native int GetConsoleMode(long handle, int[] mode);
+
+    static native int SetConsoleCtrlHandler(ControlHandler handler, int add);
+
+    static native long CreateFileW(
+            char[] name, int access, int share, int @Nullable [] security, int creation, int flags, long template);
+
+    static native int GetFileInformationByHandle(long file, int[] information);
+
+    static native int MoveFileExW(char[] from, char[] to, int flags);
+
+    static native long OpenFileMappingW(int access, int inherit, char[] name);
+
+    static native long CreateFileMappingW(
+            long file, long security, int protection, int sizeHigh, int sizeLow, char[] name);
+
+    static native long MapViewOfFile(long mapping, int access, int offsetHigh, int offsetLow, long size);
+
+    static native long CreateWaitableTimerExW(long security, long name, int flags, int access);
+
+    static native int SetWaitableTimer(long timer, long[] due, int period, long routine, long argument, int resume);
+
+    static native long CreateJobObjectW(long security, long name);
+
+    static native int SetInformationJobObject(long job, int kind, int[] information, int size);
+
+    static native int QueryInformationJobObject(long job, int kind, long[] information, int size, long sizeOut);
+
+    static native int AssignProcessToJobObject(long job, long process);
+
+    static native int IsProcessInJob(long process, long job, int[] result);
+
+    static native int TerminateJobObject(long job, int status);
+
+    static native int InitializeProcThreadAttributeList(long list, int count, int flags, long[] size);
+
+    static native int UpdateProcThreadAttribute(
+            long list, int flags, long attribute, long value, long size, long previous, long sizeOut);
+
+    static native void DeleteProcThreadAttributeList(long list);
+
+    static native int CreateProcessW(
+            char[] program,
+            char[] line,
+            long processSecurity,
+            long threadSecurity,
+            int inherit,
+            int flags,
+            char[] environment,
+            char[] directory,
+            long[] startup,
+            long[] information);
+
+    static native int ResumeThread(long thread);
+
+    static native int FormatMessageW(
+            int flags, long source, int error, int language, char[] text, int size, long arguments);
+
+    static char[] text(Object value) {
+        return (value + "\0").toCharArray();
+    }
+
+    /** The error of the call that has just failed. */
+    static IOException failure(String what) {
+        int error = Native.getLastError();
+        char[] text = new char[512];
+        int length = FormatMessageW(0x1200, 0, error, 0, text, text.length, 0);
+        return new IOException(what + ": " + new String(text, 0, length).strip() + " (error " + error + ")");
+    }
+}
