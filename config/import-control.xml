@@ -95,6 +95,7 @@
       <allow pkg="dev.baton.shims.os"/>
     </subpackage>
     <subpackage name="process">
+      <allow pkg="dev.baton.runtime.process"/>
       <allow pkg="dev.baton.runtime.client"/>
       <allow pkg="dev.baton.runtime.device"/>
       <allow pkg="dev.baton.runtime.jobxml"/>
