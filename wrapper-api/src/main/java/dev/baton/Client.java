@@ -51,7 +51,7 @@ public interface Client {
     /** Takes the oldest message from the project's server, if one is waiting. */
     Optional<String> trickleDown();
 
-    /** Starts uploading an output file that is complete, while the job goes on. */
+    /** Starts uploading an output file that is complete, and so not an appended one, while the job goes on. */
     void upload(String logicalName);
 
     /** How an upload ended: 0 for success, else BOINC's error number. Empty until it has ended. */

@@ -81,7 +81,8 @@ public interface Job extends AutoCloseable {
     void awaitResume();
 
     /**
-     * Saves the state now, and returns once it is durable. Not for use inside a step of {@link #loop}.
+     * Saves the state now, and returns once it is durable. Not for use inside a step of {@link #loop}, or after it.
+     * After a failed {@link State#check}, it returns with the state rolled back.
      *
      * @throws IOException if it could not be written; the previous checkpoint is kept
      */
@@ -131,7 +132,12 @@ public interface Job extends AutoCloseable {
      */
     void postpone(Duration delay, Message reason);
 
-    /** Releases the device and tells the client how the job ended. It does not exit the JVM. */
+    /**
+     * Releases the device and tells the client how the job ended. It does not exit the JVM.
+     *
+     * @throws BatonException if the job failed, or was neither finished nor stopped
+     * @throws JobStopped if the job is postponed
+     */
     @Override
     void close();
 }

@@ -202,11 +202,24 @@ public final class Session {
 
     /** For a process that Baton does not end itself: keeps its exit status from being misread. */
     public void guardExit(Outcome outcome) throws IOException {
+        Thread thread = new Thread(() -> endLingering(outcome), "baton-exit");
+        thread.setDaemon(true);
+        thread.start();
         if (outcome instanceof Outcome.Failed) {
             Files.deleteIfExists(slot.file(Slot.FINISH_FILE));
         } else if (outcome instanceof Outcome.Stopped && !standalone()) {
             Ending.write(slot, log, Slot.TEMPORARY_EXIT, 1, Optional.empty());
         }
+    }
+
+    /** A stop still ends a process that outlives its job, and the signals that Baton took over still work. */
+    private void endLingering(Outcome outcome) {
+        boolean signalledLater = !control.stopping();
+        control.await(control::stopping, Long.MAX_VALUE);
+        while (!signalledLater && !lastResort.due(TICK_NANOS)) {
+            LockSupport.parkNanos(TICK_NANOS);
+        }
+        exitNow(outcome);
     }
 
     /** Concludes and ends the process, whatever its other threads are doing. */

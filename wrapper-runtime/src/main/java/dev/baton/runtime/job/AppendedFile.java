@@ -32,6 +32,7 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     private CRC32 crc = new CRC32();
     private CRC32 inspected = new CRC32();
     private long length;
+    private boolean closed;
 
     AppendedFile(String name, Path file, Function<IOException, JobStopped> onFailure) {
         this.onFailure = onFailure;
@@ -42,6 +43,9 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     /** Until the state is restored, bytes are only held: on a restart the file has them already. */
     @Override
     public synchronized void append(byte[] bytes) {
+        if (closed) {
+            throw new IllegalStateException("the job is closed, so nothing can be added to " + name);
+        }
         pending.writeBytes(bytes);
         if (channel != null && pending.size() >= BUFFER) {
             try {
@@ -113,6 +117,7 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
 
     @Override
     public synchronized void close() throws IOException {
+        closed = true;
         if (channel != null) {
             channel.close();
         }

@@ -57,7 +57,7 @@ public final class EngineJob implements Job {
     private volatile @Nullable JobDevice device;
     private boolean inLoop;
     private boolean polled;
-    private boolean released;
+    private volatile boolean released;
 
     /**
      * A job whose state lives in the given directory.
@@ -77,10 +77,10 @@ public final class EngineJob implements Job {
         this.onClose = onClose;
         store = new CheckpointStore(directory);
         inputs = new Inputs(directory.resolve("inputs"));
-        state = new JobState(this, session, store, inputs);
+        state = new JobState(this, session, directory, store, inputs);
         state.madeFrom("command line", Text.digest(Arguments.without("--nthreads", arguments)));
         safePoints = new SafePoints(session, state, this);
-        client = new JobClient(session);
+        client = new JobClient(session, state::appends);
         interrupted = session.control()::interrupted;
         session.accounts().countOwnCpu(true);
         stopTicking = session.onTick(this::tick);
@@ -90,6 +90,10 @@ public final class EngineJob implements Job {
     public Outcome run(Baton.App app, int failureStatus) {
         try {
             app.run(this);
+            if (client.sawStop() && outcome.get() == null) {
+                // An app that saw the stop in the client's status may have returned with its work half done.
+                end(session.stopped());
+            }
             finish();
         } catch (Throwable problem) {
             end(problem instanceof JobStopped ? session.stopped() : Outcome.Failed.of(failureStatus, problem));
@@ -121,12 +125,15 @@ public final class EngineJob implements Job {
         return Objects.requireNonNull(outcome.get());
     }
 
-    /** The first outcome stands, except that work which fails after it was called finished has failed. */
+    /** The first outcome stands, except that work which meets trouble after it was called finished is not finished. */
     private void end(Outcome ending) {
-        outcome.updateAndGet(
-                old -> old == null || (old instanceof Outcome.Finished && ending instanceof Outcome.Failed && !released)
-                        ? ending
-                        : old);
+        outcome.updateAndGet(old -> old == null || (old instanceof Outcome.Finished && !released) ? ending : old);
+    }
+
+    /** Whether this start has ended in anything but success, even if the app caught what was thrown. */
+    private boolean halted() {
+        Outcome current = outcome.get();
+        return current != null && !(current instanceof Outcome.Finished);
     }
 
     /** Postpones the job over a file. A full disk is the usual cause, and the work so far is still good. */
@@ -179,7 +186,9 @@ public final class EngineJob implements Job {
                 inLoop = false;
             }
             step.lazySet(next + 1);
-            if (stepped()) {
+            if (halted()) {
+                throw new JobStopped("the job has stopped");
+            } else if (stepped()) {
                 attend(true);
             }
         }
@@ -207,10 +216,11 @@ public final class EngineJob implements Job {
             // Half a step is no state to save. The loop stops by itself when the step returns.
             awaitResume();
             return true;
-        } else if (!polled) {
-            if (!state.isEmpty()) {
-                state.writer();
-            }
+        } else if (released || halted()) {
+            return false;
+        } else if (!polled && (state.restored() || !state.isEmpty())) {
+            // This throws if the state was declared and never restored, which would otherwise never be saved.
+            state.writer();
             polled = true;
             safePoints.begin();
         }
@@ -223,18 +233,22 @@ public final class EngineJob implements Job {
 
     @Override
     public boolean pollWanted() {
-        return safePoints.wanted();
+        return safePoints.wanted() || halted();
     }
 
     @Override
     public void awaitResume() {
-        session.control().awaitResume();
+        if (session.control().suspended() && !safePoints.inCriticalSection()) {
+            session.control().awaitResume();
+        }
     }
 
     @Override
     public void checkpoint() throws IOException {
         if (inLoop) {
             throw new IllegalStateException("the state cannot be saved in the middle of a step");
+        } else if (released || halted()) {
+            throw new JobStopped("the job has stopped, so its state is not saved");
         }
         safePoints.worked();
         safePoints.saveNow();
@@ -252,7 +266,7 @@ public final class EngineJob implements Job {
     @Override
     public Output output(String logicalName) {
         return contents -> {
-            if (outcome.get() != null && !(outcome.get() instanceof Outcome.Finished)) {
+            if (halted()) {
                 throw new JobStopped("the job has stopped, so " + logicalName + " is not written");
             }
             try {
@@ -380,10 +394,22 @@ public final class EngineJob implements Job {
         if (outcome.get() == null) {
             deviceInUse().ifPresent(JobDevice::finish);
             if (polled && steps < 0 && state.restored() && !state.valid()) {
-                postpone(Duration.ofSeconds(1), Message.of("The final state failed its check, and is computed again"));
+                failedFinalCheck();
             }
             end(new Outcome.Finished(message));
         }
+    }
+
+    /** The app's own loop has ended, so only a restart can take it back to the checkpoint. */
+    private void failedFinalCheck() {
+        try {
+            SafePoints.requireAllowed(state.countFinalFailure());
+        } catch (BatonException e) {
+            fail(1, Message.of(String.valueOf(e.getMessage())));
+        } catch (IOException e) {
+            throw setback("The final state failed its check, and that cannot be recorded", e);
+        }
+        postpone(Duration.ofSeconds(1), Message.of("The final state failed its check, and is computed again"));
     }
 
     @Override

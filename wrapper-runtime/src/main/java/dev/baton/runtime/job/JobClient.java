@@ -11,14 +11,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 
 /** The API's view of a session. */
 final class JobClient implements Client {
     private final Session session;
+    private final Predicate<String> appended;
     private final List<Runnable> timers = new CopyOnWriteArrayList<>();
     private long lastSecond = System.nanoTime();
 
-    JobClient(Session session) {
+    private volatile boolean sawStop;
+
+    JobClient(Session session, Predicate<String> appended) {
+        this.appended = appended;
         this.session = session;
     }
 
@@ -29,7 +34,7 @@ final class JobClient implements Client {
             for (Runnable timer : List.copyOf(timers)) {
                 try {
                     timer.run();
-                } catch (RuntimeException e) {
+                } catch (RuntimeException | Error e) {
                     timers.remove(timer);
                     session.log().line("an action that ran every second threw, and is dropped: " + e);
                 }
@@ -49,7 +54,16 @@ final class JobClient implements Client {
 
     @Override
     public Status status() {
-        return session.status();
+        Status status = session.status();
+        if (status.stopping()) {
+            sawStop = true;
+        }
+        return status;
+    }
+
+    /** Whether the app has been shown a status that says to stop. */
+    boolean sawStop() {
+        return sawStop;
     }
 
     @Override
@@ -68,6 +82,10 @@ final class JobClient implements Client {
 
     @Override
     public void upload(String logicalName) {
+        if (appended.test(logicalName)) {
+            throw new IllegalArgumentException(
+                    logicalName + " is appended to, so it is not complete until the job has finished");
+        }
         try {
             session.mailbox().upload(logicalName);
         } catch (IOException e) {

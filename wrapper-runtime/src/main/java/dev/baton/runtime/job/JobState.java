@@ -13,9 +13,12 @@ import dev.baton.runtime.checkpoint.CheckpointWriter;
 import dev.baton.runtime.checkpoint.Section;
 import dev.baton.runtime.client.Session;
 import dev.baton.runtime.device.JobDevice;
+import dev.baton.runtime.io.Durable;
+import dev.baton.runtime.io.Header;
 import dev.baton.runtime.io.Text;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's declared state: what it is, what it was made from, and how it gets to and from its checkpoints. */
 final class JobState implements State, Closeable {
+    private static final String ROLLBACKS = "rollbacks";
+
+    private final Path finalFailures;
     private final EngineJob job;
     private final Session session;
     private final CheckpointStore store;
@@ -43,7 +49,8 @@ final class JobState implements State, Closeable {
     private Optional<Fingerprint> device = Optional.empty();
     private volatile @Nullable CheckpointWriter writer;
 
-    JobState(EngineJob job, Session session, CheckpointStore store, Inputs inputs) {
+    JobState(EngineJob job, Session session, Path directory, CheckpointStore store, Inputs inputs) {
+        finalFailures = directory.resolve(ROLLBACKS);
         this.job = job;
         this.session = session;
         this.store = store;
@@ -171,6 +178,21 @@ final class JobState implements State, Closeable {
 
     boolean valid() {
         return check.getAsBoolean();
+    }
+
+    /** Adds one to the times that the final state has failed its check, over all starts, and returns them. */
+    int countFinalFailure() throws IOException {
+        int count = 1
+                + (int) Header.read(finalFailures, ROLLBACKS)
+                        .orElseGet(Header::new)
+                        .whole("count");
+        Durable.directory(Durable.directoryOf(finalFailures));
+        Durable.replace(finalFailures, new Header().put("count", count).encode(ROLLBACKS));
+        return count;
+    }
+
+    boolean appends(String logicalName) {
+        return sections.containsKey("file " + logicalName);
     }
 
     boolean isEmpty() {

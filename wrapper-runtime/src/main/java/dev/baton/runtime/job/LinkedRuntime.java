@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Runs a linked app's job in the current directory. */
@@ -61,15 +62,28 @@ public final class LinkedRuntime implements JobRuntime {
             }
             throw new JobStopped("the slot is not free");
         }
+        AtomicBoolean open = new AtomicBoolean(true);
         return job(session, job -> {
-            Outcome outcome = settle(session, job.release(FAILURE));
-            session.conclude(outcome);
-            try {
-                session.guardExit(outcome);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+            if (open.getAndSet(false)) {
+                close(session, job);
             }
         });
+    }
+
+    /** Throws if the job failed or was postponed, so that a {@code main} which then returns cannot pass for success. */
+    private static void close(Session session, EngineJob job) {
+        Outcome outcome = settle(session, job.release(FAILURE));
+        session.conclude(outcome);
+        try {
+            session.guardExit(outcome);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (outcome instanceof Outcome.Failed failed) {
+            throw new BatonException(failed.message().text());
+        } else if (outcome instanceof Outcome.Postponed postponed) {
+            throw new JobStopped(postponed.reason().text());
+        }
     }
 
     private static Session connect(List<String> arguments) throws Session.NotStarted {

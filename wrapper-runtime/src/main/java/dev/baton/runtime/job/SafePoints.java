@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** What happens where the state is consistent: saving, rolling back, waiting out a suspension, and stopping. */
 final class SafePoints {
@@ -23,14 +24,14 @@ final class SafePoints {
     private final JobState state;
     private final EngineJob job;
     private final Object gate = new Object();
-    private int criticalSections;
+    private final AtomicInteger criticalSections = new AtomicInteger();
     private volatile boolean due;
     private volatile double lastSave;
     private volatile double minPeriod;
     private volatile boolean unsaved;
     private boolean savedOnce;
     private boolean frozen;
-    private int rollbacks;
+    private final AtomicInteger rollbacks = new AtomicInteger();
 
     SafePoints(Session session, JobState state, EngineJob job) {
         this.session = session;
@@ -41,7 +42,7 @@ final class SafePoints {
     }
 
     /** Runs on the session's thread, so that the hot loop reads a flag and never a clock. */
-    void tick() {
+    synchronized void tick() {
         double period =
                 Math.max(minPeriod, session.initData().checkpointPeriod().toMillis() / 1000.0);
         due = state.restored() && !state.writer().busy() && session.accounts().running() - lastSave >= period;
@@ -73,10 +74,8 @@ final class SafePoints {
         if (worked) {
             unsaved = true;
         }
-        synchronized (gate) {
-            if (criticalSections > 0) {
-                return true;
-            }
+        if (inCriticalSection()) {
+            return true;
         }
         if (control.suspended() && !control.stopping()) {
             job.deviceInUse().ifPresent(JobDevice::finish);
@@ -87,8 +86,13 @@ final class SafePoints {
             control.awaitResume();
         }
         if (control.stopping()) {
-            if (control.stop().orElseThrow() != Control.Stop.ABORT && state.restored()) {
-                saveAndWait();
+            synchronized (gate) {
+                // Another thread may have opened one during the suspension.
+                if (inCriticalSection()) {
+                    return true;
+                } else if (control.stop().orElseThrow() != Control.Stop.ABORT && state.restored()) {
+                    saveAndWait();
+                }
             }
             return false;
         } else if (due) {
@@ -116,6 +120,7 @@ final class SafePoints {
         }
         CheckpointWriter writer = state.writer();
         capture();
+        saved();
         Optional<IOException> failure = writer.await();
         if (failure.isPresent()) {
             throw new IOException("the checkpoint could not be written", failure.get());
@@ -124,10 +129,14 @@ final class SafePoints {
 
     private void save() {
         synchronized (gate) {
-            if (criticalSections == 0 && !frozen && state.restored()) {
+            if (!inCriticalSection() && !frozen && state.restored()) {
                 capture();
             }
         }
+        saved();
+    }
+
+    private synchronized void saved() {
         lastSave = session.accounts().running();
         due = false;
     }
@@ -150,6 +159,9 @@ final class SafePoints {
             }
             session.accounts().checkpointed(cpu);
             if (progressed) {
+                // Only a durable save counts. With a full disk, a check that passes now and then would never end the
+                // job.
+                rollbacks.set(0);
                 new Setbacks(session.slot()).progressed();
             }
         });
@@ -158,13 +170,10 @@ final class SafePoints {
     /** Runs the app's check, and rolls back if it fails. */
     boolean passesCheck() {
         if (state.valid()) {
-            rollbacks = unsaved ? 0 : rollbacks;
             return true;
-        } else if (++rollbacks > MAX_ROLLBACKS) {
-            throw new BatonException("the state failed its check after each of " + MAX_ROLLBACKS
-                    + " rollbacks: the device miscomputes, or the check is wrong");
         }
         state.writer().await();
+        requireAllowed(rollbacks.incrementAndGet());
         try {
             session.log().line("the state failed its check");
             if (!state.load("rollback " + rollbacks + " of " + MAX_ROLLBACKS)) {
@@ -177,6 +186,18 @@ final class SafePoints {
         return false;
     }
 
+    /** Throws unless the rollback with this number, counted from 1, may still be made. */
+    static void requireAllowed(int rollback) {
+        if (rollback > MAX_ROLLBACKS) {
+            throw new BatonException("the state failed its check after each of " + MAX_ROLLBACKS
+                    + " rollbacks: the device miscomputes, or the check is wrong");
+        }
+    }
+
+    boolean inCriticalSection() {
+        return criticalSections.get() > 0;
+    }
+
     /** Notes that the state has moved on since it was saved. */
     void worked() {
         unsaved = true;
@@ -184,16 +205,14 @@ final class SafePoints {
 
     Job.CriticalSection critical() {
         synchronized (gate) {
-            criticalSections++;
+            criticalSections.incrementAndGet();
         }
         session.lastResort().hold();
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {
             if (open.getAndSet(false)) {
                 session.lastResort().release();
-                synchronized (gate) {
-                    criticalSections--;
-                }
+                criticalSections.decrementAndGet();
             }
         };
     }
