@@ -111,6 +111,7 @@
       <allow pkg="dev.baton.shims.os"/>
     </subpackage>
     <subpackage name="packaging">
+      <allow pkg="dev.baton.runtime.packaging"/>
       <allow pkg="dev.baton.runtime.cache"/>
       <allow pkg="dev.baton.runtime.client"/>
       <allow pkg="dev.baton.runtime.device"/>
@@ -122,6 +123,8 @@
       <allow pkg="dev.baton.shims.os"/>
     </subpackage>
     <subpackage name="rehearsal">
+      <allow pkg="dev.baton.runtime.packaging"/>
+      <allow pkg="dev.baton.runtime.xml"/>
       <allow pkg="dev.baton.runtime.client"/>
       <allow pkg="dev.baton.runtime.jobxml"/>
       <allow pkg="dev.baton.runtime.kernel"/>
