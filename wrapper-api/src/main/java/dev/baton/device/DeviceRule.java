@@ -143,9 +143,13 @@ public final class DeviceRule {
                 possible = true;
                 Stream<DeviceInfo> listed = gpus.stream().filter(device -> device.api() == api);
                 int index = api == Api.CUDA ? gpu.number() : gpu.openclIndex().orElse(-1);
+                // With no index, cards are counted: a second listing of one must not pass for the next.
                 Optional<DeviceInfo> match = index >= 0
                         ? listed.filter(device -> device.index() == index).findFirst()
-                        : listed.skip(gpu.number()).findFirst();
+                        : cards(listed.toList()).stream()
+                                .skip(gpu.number())
+                                .map(card -> card.get(0))
+                                .findFirst();
                 if (match.isPresent()) {
                     return new Use(match.get(), gpu.source());
                 }
