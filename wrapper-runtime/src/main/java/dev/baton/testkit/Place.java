@@ -57,7 +57,7 @@ public record Place(String name, Map<String, String> initData, Map<String, Strin
         return places.isEmpty() ? List.of(CPU) : places;
     }
 
-    private static Map<String, String> assignment(String type, int number, int openclIndex) {
+    static Map<String, String> assignment(String type, int number, int openclIndex) {
         return Map.of(
                 "gpu_type",
                 type,

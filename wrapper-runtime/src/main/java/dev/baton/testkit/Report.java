@@ -6,7 +6,8 @@ import dev.baton.runtime.client.SharedMemory;
 public record Report(double cpu, double checkpointCpu, double fraction, String message) {
     static final Report NONE = new Report(0, 0, 0, "");
 
-    static Report parse(String message) {
+    /** Reads a status message. */
+    public static Report parse(String message) {
         return new Report(
                 SharedMemory.number(message, "current_cpu_time"),
                 SharedMemory.number(message, "checkpoint_cpu_time"),
