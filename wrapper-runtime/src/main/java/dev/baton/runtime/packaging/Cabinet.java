@@ -68,11 +68,13 @@ final class Cabinet {
                 filled = in.readNBytes(block, 0, BLOCK);
             }
         }
-        ByteBuffer entry = littleEndian(16 + stored.length + 1);
+        byte[] bytes = new byte[16 + stored.length + 1];
+        ByteBuffer entry = littleEndian(bytes);
         entry.putInt(position() - start).putInt(start).putShort((short) 0);
         entry.putShort(DATE).putShort((short) 0);
         entry.putShort(stored.length == name.length() ? ARCHIVE : ARCHIVE | NAME_IS_UTF8);
-        entries.writeBytes(entry.put(stored).array());
+        entry.put(stored);
+        entries.writeBytes(bytes);
     }
 
     private int position() {
@@ -84,7 +86,8 @@ final class Cabinet {
         if (blockCount == MAX_COUNT) {
             throw new BatonException("a cabinet holds less than 2 GiB");
         }
-        ByteBuffer data = littleEndian(8 + 2 * BLOCK).position(8);
+        byte[] bytes = new byte[8 + 2 * BLOCK];
+        ByteBuffer data = littleEndian(bytes).position(8);
         data.put((byte) 'C').put((byte) 'K');
         Deflater deflater = new Deflater(Deflater.BEST_COMPRESSION, true);
         if (blockCount > 0) {
@@ -97,7 +100,8 @@ final class Cabinet {
         }
         deflater.end();
         data.flip().putShort(4, (short) (data.limit() - 8)).putShort(6, (short) filled);
-        blocks.write(data.putInt(0, checksum(data)).array(), 0, data.limit());
+        data.putInt(0, checksum(data));
+        blocks.write(bytes, 0, data.limit());
         byte[] spare = previous;
         previous = block;
         block = spare;
@@ -122,14 +126,15 @@ final class Cabinet {
     /** The cabinet's header and that of its one folder. */
     private byte[] headers(int fileCount) {
         int firstBlock = HEADERS + entries.size();
-        ByteBuffer header = littleEndian(HEADERS).put("MSCF".getBytes(UTF_8));
+        byte[] bytes = new byte[HEADERS];
+        ByteBuffer header = littleEndian(bytes).put("MSCF".getBytes(UTF_8));
         header.putInt(8, firstBlock + blocks.size()).putInt(16, HEADERS);
         header.put(24, (byte) 3).put(25, (byte) 1).putShort(26, (short) 1).putShort(28, (short) fileCount);
         header.putInt(36, firstBlock).putShort(40, (short) blockCount).putShort(42, MSZIP);
-        return header.array();
+        return bytes;
     }
 
-    private static ByteBuffer littleEndian(int size) {
-        return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+    private static ByteBuffer littleEndian(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

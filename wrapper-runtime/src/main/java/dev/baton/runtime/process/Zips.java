@@ -77,9 +77,9 @@ public final class Zips {
         return lasting;
     }
 
-    /** Removes the zips, or the links to them, from the slot. */
+    /** Removes the zips, or the links to them, from the slot. With no client a zip may be the only copy, and stays. */
     public void discardInputs() throws IOException {
-        for (String name : job.unzip()) {
+        for (String name : session.standalone() ? List.<String>of() : job.unzip()) {
             Files.deleteIfExists(slot.file(name));
         }
     }

@@ -1,0 +1,202 @@
+package dev.baton.samples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.runtime.io.Durable;
+import dev.baton.runtime.packaging.Target;
+import dev.baton.runtime.rehearsal.AppVersion;
+import dev.baton.shims.os.Platform;
+import dev.baton.testkit.Exit;
+import dev.baton.testkit.StandInClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.Document;
+import org.w3c.dom.NodeList;
+
+class PackageIT {
+    @TempDir
+    static Path shared;
+
+    private static Path version;
+
+    @TempDir
+    Path directory;
+
+    @BeforeAll
+    static void packageAJob() throws Exception {
+        Path job = Files.createDirectory(shared.resolve("shout"));
+        Files.writeString(
+                job.resolve("job.xml"),
+                "<job_desc><task><application>shout</application><stdout_filename>out</stdout_filename></task></job_desc>");
+        Platform.current()
+                .setMode(
+                        Files.writeString(
+                                job.resolve("shout"), "#!/bin/sh\nread -r word <'a word.sig'; echo \"$word!\"\n"),
+                        0755);
+        Files.writeString(job.resolve("a word.sig"), "hello\n");
+        version = shared.resolve(Tool.run(
+                        shared,
+                        "package",
+                        job,
+                        "--app-version",
+                        "1.07",
+                        "--plan-class",
+                        "mt",
+                        "--input",
+                        "seed",
+                        "--app-info",
+                        "--json")
+                .succeeded()
+                .json()
+                .get("directory")
+                .asText());
+    }
+
+    private static List<String> texts(Path file, String tag) throws Exception {
+        Document document =
+                DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(file.toFile());
+        NodeList nodes = document.getElementsByTagName(tag);
+        return IntStream.range(0, nodes.getLength())
+                .mapToObj(i -> nodes.item(i).getTextContent())
+                .toList();
+    }
+
+    /** A volunteer's computer: no Java, no home, no locale, and a path with a space and an accent. */
+    private StandInClient volunteer(Path app, int slot) throws IOException {
+        return AppVersion.install(app, directory.resolve("données boinc"), slot, List.of())
+                .environment("PATH", "/nowhere")
+                .environment("JAVA_HOME", "")
+                .environment("HOME", "/nowhere")
+                .environment("TMPDIR", "/nowhere")
+                .environment("LANG", "");
+    }
+
+    private String runInSlot(int slot) throws IOException {
+        try (StandInClient client = volunteer(version, slot)) {
+            assertThat(client.start().awaitSuccess().read("out")).isEqualTo("hello!\n");
+            return client.log();
+        }
+    }
+
+    private Path runtime() throws IOException {
+        return Durable.list(directory.resolve("données boinc/projects/test")).stream()
+                .filter(Files::isDirectory)
+                .reduce((a, b) -> {
+                    throw new AssertionError("two runtimes: " + a + " and " + b);
+                })
+                .orElseThrow();
+    }
+
+    @Test
+    void itIsWhatTheServerRequires() throws Exception {
+        assertThat(version).endsWith(Path.of("apps/shout/1.07/" + Target.host() + "__mt"));
+        Path description = version.resolve("version.xml");
+        List<String> physical = texts(description, "physical_name");
+        assertThat(physical)
+                .allMatch(name -> name.matches("\\w[\\w.-]*_\\p{XDigit}{12}[\\w.]*") && !name.endsWith(".sig"));
+        assertThat(Durable.list(version))
+                .filteredOn(file -> !file.equals(description))
+                .map(file -> file.getFileName().toString())
+                .containsExactlyInAnyOrderElementsOf(physical);
+        assertThat(texts(description, "main_program")).hasSize(1);
+        assertThat(texts(description, "api_version")).containsExactly("8.3.0");
+        assertThat(physical.stream()
+                        .mapToLong(name -> version.resolve(name).toFile().length())
+                        .sum())
+                .isLessThan(35_000_000);
+        Path project = shared.resolve("baton-package");
+        assertThat(texts(project.resolve("templates/shout_in"), "open_name")).containsExactly("seed");
+        assertThat(texts(project.resolve("templates/shout_out"), "open_name")).containsExactly("out");
+        assertThat(texts(project.resolve("app_info.xml"), "file_name")).isEqualTo(physical);
+        assertThat(texts(project.resolve("app_info.xml"), "version_num")).containsExactly("107");
+    }
+
+    @Test
+    void jobsThatStartTogetherUnpackItOnce() throws Exception {
+        List<StandInClient> clients = new ArrayList<>();
+        for (int slot = 0; slot < 4; slot++) {
+            clients.add(volunteer(version, slot));
+        }
+        for (StandInClient client : clients) {
+            client.start();
+        }
+        assertThat(clients).map(client -> client.awaitSuccess().read("out")).containsOnly("hello!\n");
+        assertThat(clients)
+                .filteredOn(client -> client.log().contains("unpacking"))
+                .hasSize(1);
+        assertThat(runInSlot(4)).doesNotContain("unpacking");
+    }
+
+    @Test
+    void itSurvivesAKillWhileUnpackingAndADamagedCopy() throws Exception {
+        try (StandInClient client = volunteer(version, 0)) {
+            client.start().awaitLog("unpacking").processes().forEach(ProcessHandle::destroyForcibly);
+        }
+        runInSlot(1);
+        Files.write(runtime().resolve("lib/modules"), new byte[100]);
+        assertThat(runInSlot(2)).contains("unpacking");
+
+        // Damage that keeps the file's time shows only when the JVM fails to start, which must not be an error.
+        Path library = runtime().resolve("lib/server/libjvm.so");
+        FileTime time = Files.getLastModifiedTime(library);
+        Files.setLastModifiedTime(Files.write(library, new byte[100]), time);
+        try (StandInClient client = volunteer(version, 3)) {
+            assertThat(client.start().awaitExit().verdict()).isEqualTo(Exit.Verdict.POSTPONED);
+            assertThat(client.start().awaitSuccess().log()).contains("unpacking");
+        }
+    }
+
+    @Test
+    void aLinkedAppGetsItsModulesAndAnswersSignals() throws Exception {
+        Path jar = directory.resolve("counter.jar");
+        String entry = Counter.class.getName().replace('.', '/') + ".class";
+        Tool.zip(
+                jar, entry, Tool.ROOT.resolve("job-samples/target/test-classes").resolve(entry));
+        Path app = directory.resolve(Tool.run(
+                        directory,
+                        "package",
+                        "--jar",
+                        jar,
+                        "--main-class",
+                        Counter.class.getName(),
+                        "--output",
+                        "sum.txt",
+                        "--json")
+                .succeeded()
+                .json()
+                .get("directory")
+                .asText());
+        try (StandInClient client = volunteer(app, 0)) {
+            Path result = client.output("sum.txt");
+            client.start().awaitProgress(0.1).process().destroy();
+            assertThat(client.awaitExit()).isEqualTo(new Exit(Exit.Verdict.RESTART, 0));
+            assertThat(client.start().awaitSuccess().log()).contains("resuming at step");
+            assertThat(result).hasContent("19900 java.sql");
+        }
+        assertThat(Tool.run(directory, "rehearse", "--jar", jar, "--main-class", Counter.class.getName())
+                        .succeeded()
+                        .out())
+                .contains("Identical to the unbroken run: sum.txt");
+    }
+
+    @Test
+    void whatTheServerWouldMisreadIsRefused() throws Exception {
+        Path job = shared.resolve("shout");
+        assertThat(Tool.run(directory, "package", job, "--app-version", "1.5").err())
+                .contains("reads 1.5 as 1.05");
+        assertThat(Tool.run(directory, "package", job, "--output", "it's").err())
+                .contains("cannot take the file name it's");
+        assertThat(Tool.run(shared, "package", job, "--app-version", "1.07", "--plan-class", "mt")
+                        .err())
+                .contains("never changes");
+    }
+}
