@@ -26,7 +26,10 @@ public final class Baton {
         void run(Job job) throws Exception;
     }
 
-    /** Runs the app, tells the client how it ended, and exits the JVM. This method does not return. */
+    /**
+     * Runs the app, tells the client how it ended, and exits the JVM. An exception that ends any thread which the app
+     * started fails the job. This method does not return.
+     */
     public static void run(String[] args, App app) {
         runtime().run(List.of(args), app);
     }

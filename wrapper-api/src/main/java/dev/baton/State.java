@@ -65,8 +65,8 @@ public interface State {
     State deviceBound();
 
     /**
-     * Sets a test that the state must pass before each save, and after the last step. If it fails, the state goes
-     * back to the last checkpoint. The job fails after three such rollbacks in a row.
+     * Adds a test that the state must pass before each save, and after the last step. If it fails, the state goes
+     * back to the last checkpoint, or the job starts over if it has none. The job fails after three rollbacks in a row.
      */
     State check(BooleanSupplier valid);
 

@@ -1,11 +1,11 @@
 package dev.baton.testkit;
 
 import dev.baton.Api;
+import dev.baton.device.BoincNumbers;
 import dev.baton.device.DeviceInfo;
 import dev.baton.device.DeviceRule;
 import dev.baton.runtime.device.Inventory;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -33,16 +33,11 @@ public record Place(String name, Map<String, String> initData, Map<String, Strin
     public static List<Place> available() {
         List<DeviceInfo> devices = Inventory.of(List.of(Api.values())).devices();
         List<Place> places = new ArrayList<>();
-        Map<String, Integer> counts = new HashMap<>();
-        for (List<DeviceInfo> card : DeviceRule.cards(devices)) {
-            DeviceInfo first = card.get(0);
+        List<List<DeviceInfo>> cards = DeviceRule.cards(devices);
+        for (int card = 0; card < cards.size(); card++) {
+            DeviceInfo first = cards.get(card).get(0);
             if (first.gpu()) {
-                int counted = counts.merge(first.type(), 1, Integer::sum) - 1;
-                int number = card.stream()
-                        .filter(view -> view.api() == Api.CUDA)
-                        .mapToInt(DeviceInfo::index)
-                        .findFirst()
-                        .orElse(counted);
+                int number = BoincNumbers.of(cards, card);
                 places.add(new Place(
                         first.fingerprint().model(),
                         assignment(first.type(), number, first.api() == Api.OPENCL ? first.index() : -1),

@@ -7,7 +7,6 @@ import dev.baton.runtime.client.Slot;
 import dev.baton.runtime.io.Durable;
 import dev.baton.runtime.io.Jvm;
 import dev.baton.runtime.io.Text;
-import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,11 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StandInClient implements AutoCloseable {
     private final Slot slot;
-    private final Path project;
+    private final JobFiles files;
     private final List<String> command;
-    private final Map<String, String> initData = new LinkedHashMap<>();
     private final Map<String, String> environment = new HashMap<>();
-    private final Map<String, String> links = new HashMap<>();
     private final List<String> messages = new CopyOnWriteArrayList<>();
     private final Set<ProcessHandle> seen = new HashSet<>();
     private Place place = Place.CPU;
@@ -59,16 +55,9 @@ public final class StandInClient implements AutoCloseable {
      * @param command the program and its arguments
      */
     public StandInClient(Path directory, int slotNumber, List<String> command) throws IOException {
-        slot = new Slot(Files.createDirectories(directory.resolve("slots/" + slotNumber))
-                .toRealPath());
-        project = Files.createDirectories(directory.resolve("projects/test")).toRealPath();
+        files = new JobFiles(directory, slotNumber);
+        slot = files.slot;
         this.command = new ArrayList<>(command);
-        set("major_version", 8)
-                .set("minor_version", 2)
-                .set("release", 0)
-                .set("client_pid", Platform.current().pid());
-        set("project_dir", project).set("wu_name", "workunit_" + slotNumber).set("checkpoint_period", 1);
-        set("fraction_done_start", 0).set("fraction_done_end", 1);
         environment(
                 "POCL_CACHE_DIR",
                 directory.resolve("pocl-" + slotNumber).toAbsolutePath().toString());
@@ -108,12 +97,12 @@ public final class StandInClient implements AutoCloseable {
     }
 
     public Path project() {
-        return project;
+        return files.project;
     }
 
     /** Sets an element of {@code init_data.xml}, unescaped as a client writes it, from the next start or {@link #reread}. */
     public StandInClient set(String element, Object value) {
-        initData.put(element, value.toString());
+        files.set(element, value);
         return this;
     }
 
@@ -143,10 +132,7 @@ public final class StandInClient implements AutoCloseable {
 
     /** Links a logical name to a file in the project directory that does not exist yet, and returns that file. */
     public Path output(String logicalName) throws IOException {
-        String physical = slot.directory().getFileName() + "_" + logicalName;
-        links.put(logicalName, "<soft_link>../../projects/test/" + physical + "</soft_link>\n");
-        Files.writeString(slot.file(logicalName), links.get(logicalName));
-        return project.resolve(physical);
+        return files.link(logicalName);
     }
 
     /** Links a logical name to a new file in the project directory, and returns that file. */
@@ -168,14 +154,9 @@ public final class StandInClient implements AutoCloseable {
             connection.close();
             set("wu_cpu_time", Text.fixed(report().checkpointCpu(), 6));
         }
-        Files.deleteIfExists(slot.file(Slot.TEMPORARY_EXIT));
-        for (Map.Entry<String, String> link : links.entrySet()) {
-            if (!Files.exists(slot.file(link.getKey()))) {
-                Files.writeString(slot.file(link.getKey()), link.getValue());
-            }
-        }
+        files.prepareStart();
         connection = new Connection(slot, messages, () -> heartbeat);
-        writeInitData();
+        files.writeInitData(connection().initData, place);
         ProcessBuilder builder = new ProcessBuilder(
                 Stream.concat(command.stream(), Stream.of(arguments)).toList());
         builder.environment().putAll(environment);
@@ -190,15 +171,6 @@ public final class StandInClient implements AutoCloseable {
         return this;
     }
 
-    private void writeInitData() throws IOException {
-        Map<String, String> fields = new LinkedHashMap<>(connection().initData);
-        fields.putAll(initData);
-        fields.putAll(place.initData());
-        StringBuilder text = new StringBuilder("<app_init_data>\n");
-        fields.forEach((name, value) -> text.append("<" + name + ">" + value + "</" + name + ">\n"));
-        Durable.publish(slot.file(Slot.INIT_DATA), (text + "</app_init_data>\n").getBytes(UTF_8));
-    }
-
     public StandInClient suspend() {
         return request("suspend");
     }
@@ -209,7 +181,7 @@ public final class StandInClient implements AutoCloseable {
 
     /** Writes {@code init_data.xml} again, and tells the job. */
     public StandInClient reread() throws IOException {
-        writeInitData();
+        files.writeInitData(connection().initData, place);
         return request("reread_app_info");
     }
 
@@ -279,16 +251,7 @@ public final class StandInClient implements AutoCloseable {
     public Exit awaitExit() {
         until("the job ends", () -> !running());
         connection().close();
-        int status = process().exitValue();
-        // Java reports death by a signal as 128 and its number. These are HUP, INT, QUIT, KILL and TERM.
-        boolean signalled = Set.of(129, 130, 131, 137, 143).contains(status);
-        boolean finished = Files.exists(slot.file(Slot.FINISH_FILE));
-        if (Files.exists(slot.file(Slot.TEMPORARY_EXIT)) && !signalled) {
-            return new Exit(Exit.Verdict.POSTPONED, status);
-        } else if (status == 0 || (signalled && !finished)) {
-            return new Exit(status == 0 && finished ? Exit.Verdict.SUCCESS : Exit.Verdict.RESTART, status);
-        }
-        return new Exit(Exit.Verdict.ERROR, status);
+        return Exit.of(process().exitValue(), slot);
     }
 
     public StandInClient awaitSuccess() {

@@ -33,25 +33,27 @@ import org.jspecify.annotations.Nullable;
 final class JobState implements State, Closeable {
     private static final String ROLLBACKS = "rollbacks";
 
-    private final Path finalFailures;
-    private final EngineJob job;
+    private final Path restarts;
+    private final LazyDevice jobDevice;
+    private final Fate fate;
+    private final Position position = new Position();
     private final Session session;
     private final CheckpointStore store;
     private final Inputs inputs;
     private final Map<String, Section> sections = new LinkedHashMap<>();
     private final List<AppendedFile> appended = new ArrayList<>();
     private final Map<String, String> identity = new TreeMap<>();
-    private BooleanSupplier check = () -> true;
-    private boolean checked;
+    private final List<BooleanSupplier> checks = new ArrayList<>();
     private boolean deviceBound;
     private boolean needsDevice;
     private boolean resumed;
     private Optional<Fingerprint> device = Optional.empty();
     private volatile @Nullable CheckpointWriter writer;
 
-    JobState(EngineJob job, Session session, Path directory, CheckpointStore store, Inputs inputs) {
-        finalFailures = directory.resolve(ROLLBACKS);
-        this.job = job;
+    JobState(Session session, Path directory, CheckpointStore store, Inputs inputs, LazyDevice jobDevice, Fate fate) {
+        restarts = directory.resolve(ROLLBACKS);
+        this.jobDevice = jobDevice;
+        this.fate = fate;
         this.session = session;
         this.store = store;
         this.inputs = inputs;
@@ -80,8 +82,7 @@ final class JobState implements State, Closeable {
     @Override
     public State check(BooleanSupplier valid) {
         requireOpen();
-        check = valid;
-        checked = true;
+        checks.add(valid);
         return this;
     }
 
@@ -89,7 +90,7 @@ final class JobState implements State, Closeable {
     public <A> DeviceArray<A> array(
             String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer) {
         needsDevice = true;
-        return declare(name, job.device().array(name, type, count, initializer));
+        return declare(name, jobDevice.get().array(name, type, count, initializer));
     }
 
     @Override
@@ -109,8 +110,8 @@ final class JobState implements State, Closeable {
                 "file " + logicalName,
                 new AppendedFile(
                         logicalName,
-                        job.resolve(logicalName),
-                        e -> job.setback("The result " + logicalName + " cannot be written", e)));
+                        session.slot().resolve(logicalName),
+                        e -> fate.setback("The result " + logicalName + " cannot be written", e)));
         appended.add(file);
         return file;
     }
@@ -139,7 +140,7 @@ final class JobState implements State, Closeable {
             return resumed;
         }
         try {
-            Optional<JobDevice> used = needsDevice || deviceBound ? Optional.of(job.device()) : job.deviceInUse();
+            Optional<JobDevice> used = needsDevice || deviceBound ? Optional.of(jobDevice.get()) : jobDevice.inUse();
             device = used.map(open -> open.info().fingerprint());
             identity.put("source", Text.digest(used.map(JobDevice::sources).orElse(List.of())));
             identity.put("input", inputs.digest());
@@ -153,7 +154,7 @@ final class JobState implements State, Closeable {
                 }
             }
         } catch (IOException e) {
-            throw job.setback("The task's state cannot be read or written", e);
+            throw fate.setback("The task's state cannot be read or written", e);
         }
         writer = new CheckpointWriter(store, List.copyOf(sections.values()));
         return resumed;
@@ -167,27 +168,28 @@ final class JobState implements State, Closeable {
                 List.copyOf(sections.values()),
                 session.log(),
                 occasion);
-        label.ifPresent(job::continueFrom);
+        label.ifPresent(saved -> {
+            position.step(saved.step());
+            position.fraction(saved.progress());
+        });
         return label.isPresent();
     }
 
     /** Whether a failed check would have nothing to go back to, unless the first state is saved. */
     boolean needsFirstSave() {
-        return checked && !resumed;
+        return !checks.isEmpty() && !resumed;
     }
 
     boolean valid() {
-        return check.getAsBoolean();
+        return checks.stream().allMatch(BooleanSupplier::getAsBoolean);
     }
 
-    /** Adds one to the times that the final state has failed its check, over all starts, and returns them. */
-    int countFinalFailure() throws IOException {
+    /** Adds one to the restarts that a failed check has caused, and returns them. */
+    int countRestart() throws IOException {
         int count = 1
-                + (int) Header.read(finalFailures, ROLLBACKS)
-                        .orElseGet(Header::new)
-                        .whole("count");
-        Durable.directory(Durable.directoryOf(finalFailures));
-        Durable.replace(finalFailures, new Header().put("count", count).encode(ROLLBACKS));
+                + (int) Header.read(restarts, ROLLBACKS).orElseGet(Header::new).whole("count");
+        Durable.directory(Durable.directoryOf(restarts));
+        Durable.replace(restarts, new Header().put("count", count).encode(ROLLBACKS));
         return count;
     }
 
@@ -199,8 +201,13 @@ final class JobState implements State, Closeable {
         return sections.isEmpty();
     }
 
-    Checkpoint.Label label(long step, double progress) {
-        return new Checkpoint.Label(new RestartRule.Saved(Map.copyOf(identity), device), deviceBound, step, progress);
+    Position position() {
+        return position;
+    }
+
+    Checkpoint.Label label() {
+        return new Checkpoint.Label(
+                new RestartRule.Saved(Map.copyOf(identity), device), deviceBound, position.step(), position.fraction());
     }
 
     CheckpointWriter writer() {

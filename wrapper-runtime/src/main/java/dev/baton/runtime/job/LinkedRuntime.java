@@ -21,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
@@ -37,8 +38,7 @@ public final class LinkedRuntime implements JobRuntime {
         int status;
         try {
             Session session = connect(arguments);
-            Outcome outcome = finishedEarlier(session)
-                    .orElseGet(() -> settle(session, job(session, job -> {}).run(app, FAILURE)));
+            Outcome outcome = finishedEarlier(session).orElseGet(() -> settle(session, runWithThreads(session, app)));
             System.out.flush();
             status = session.conclude(outcome);
             if (!(outcome instanceof Outcome.Finished)) {
@@ -49,6 +49,25 @@ public final class LinkedRuntime implements JobRuntime {
             status = e.status;
         }
         System.exit(status);
+    }
+
+    /**
+     * Runs the app in a thread group of its own. A worker that dies leaves its share undone, and the app may then wait
+     * for ever or finish with a wrong result, so the job fails at once.
+     */
+    private static Outcome runWithThreads(Session session, Baton.App app) {
+        EngineJob job = job(session, closed -> {});
+        ThreadGroup group = new ThreadGroup("baton-app") {
+            @Override
+            public void uncaughtException(Thread thread, Throwable problem) {
+                if (job.threw(problem, FAILURE) instanceof Outcome.Failed failed) {
+                    session.exitNow(failed);
+                }
+            }
+        };
+        return CompletableFuture.supplyAsync(
+                        () -> job.run(app, FAILURE), body -> new Thread(group, body, "baton-app").start())
+                .join();
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.baton.runtime.job;
 
-import dev.baton.BatonException;
 import dev.baton.Job;
+import dev.baton.JobStopped;
+import dev.baton.Message;
 import dev.baton.runtime.checkpoint.CheckpointWriter;
 import dev.baton.runtime.client.Control;
 import dev.baton.runtime.client.Session;
 import dev.baton.runtime.client.Setbacks;
-import dev.baton.runtime.device.JobDevice;
 import dev.baton.runtime.io.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,7 +22,8 @@ final class SafePoints {
     private final Session session;
     private final Control control;
     private final JobState state;
-    private final EngineJob job;
+    private final LazyDevice device;
+    private final Fate fate;
     private final Object gate = new Object();
     private final AtomicInteger criticalSections = new AtomicInteger();
     private volatile boolean due;
@@ -33,10 +34,11 @@ final class SafePoints {
     private boolean frozen;
     private final AtomicInteger rollbacks = new AtomicInteger();
 
-    SafePoints(Session session, JobState state, EngineJob job) {
+    SafePoints(Session session, JobState state, LazyDevice device, Fate fate) {
         this.session = session;
         this.state = state;
-        this.job = job;
+        this.device = device;
+        this.fate = fate;
         control = session.control();
         lastSave = session.accounts().running();
     }
@@ -78,7 +80,7 @@ final class SafePoints {
             return true;
         }
         if (control.suspended() && !control.stopping()) {
-            job.deviceInUse().ifPresent(JobDevice::finish);
+            device.finish();
             // CPU throttling suspends every second or so, which is no reason to save.
             if (!control.awaitResume(SAVE_WHEN_SUSPENDED_MILLIS) && unsaved) {
                 save();
@@ -149,7 +151,7 @@ final class SafePoints {
         boolean progressed = unsaved;
         savedOnce = true;
         unsaved = false;
-        state.writer().save(job.label(), failure -> {
+        state.writer().save(state.label(), failure -> {
             if (failure.isPresent()) {
                 unsaved = true;
                 session.log()
@@ -177,20 +179,32 @@ final class SafePoints {
         try {
             session.log().line("the state failed its check");
             if (!state.load("rollback " + rollbacks + " of " + MAX_ROLLBACKS)) {
-                throw new BatonException("the state failed its check, and there is no checkpoint to go back to");
+                throw recomputeAfterRestart("The state failed its check with no checkpoint to go back to");
             }
         } catch (IOException e) {
-            throw new BatonException("the state cannot be rolled back: " + Text.cause(e), e);
+            throw fate.setback("The state cannot be rolled back", e);
         }
         unsaved = false;
         return false;
     }
 
-    /** Throws unless the rollback with this number, counted from 1, may still be made. */
-    static void requireAllowed(int rollback) {
+    /** For a failed check that cannot be undone in this process. The restarts have the same bound as rollbacks. */
+    JobStopped recomputeAfterRestart(String what) {
+        try {
+            requireAllowed(state.countRestart());
+        } catch (IOException e) {
+            return fate.setback(what + ", and that cannot be recorded", e);
+        }
+        return fate.postpone(Duration.ofSeconds(1), Message.of(what + ", and is computed again"));
+    }
+
+    /** Fails the job unless the rollback with this number, counted from 1, may still be made. */
+    private void requireAllowed(int rollback) {
         if (rollback > MAX_ROLLBACKS) {
-            throw new BatonException("the state failed its check after each of " + MAX_ROLLBACKS
-                    + " rollbacks: the device miscomputes, or the check is wrong");
+            throw fate.fail(
+                    1,
+                    Message.of("the state failed its check after each of " + MAX_ROLLBACKS
+                            + " rollbacks: the device miscomputes, or the check is wrong"));
         }
     }
 

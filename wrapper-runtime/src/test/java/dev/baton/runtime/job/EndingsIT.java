@@ -97,6 +97,19 @@ class EndingsIT extends AppHarness {
         throw new ArithmeticException("the app's own fault");
     }
 
+    /** The app would wait for ever. */
+    static void losesAWorker(Job job) {
+        new Thread(() -> throwing(job)).start();
+        hold();
+    }
+
+    /** The app would finish with the worker's share undone. */
+    static void joinsADeadWorker(Job job) throws InterruptedException {
+        Thread worker = new Thread(() -> throwing(job));
+        worker.start();
+        worker.join();
+    }
+
     static void forgetsToFinish(Job job) {}
 
     static void failing(Job job) {
@@ -117,6 +130,8 @@ class EndingsIT extends AppHarness {
     @CsvSource({
         "run, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
         "open, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "run, losesAWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "run, joinsADeadWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
         "open, forgetsToFinish, 1, closed without finish()",
         "run, failing, 42, failed: no good",
         "run, neverRestores, 1, call state().restore()",

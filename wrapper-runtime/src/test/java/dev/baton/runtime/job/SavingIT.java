@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -187,6 +188,55 @@ class SavingIT extends AppHarness {
         ends(client.start(), Exit.Verdict.ERROR, "after each of 3 rollbacks");
         client.environment("FAULTS", "0").start().awaitSuccess();
         assertThat(client.read("rows")).isEqualTo("rows: 1 2 3 4 5 6 7 8 9 10");
+    }
+
+    /** Never polls. Its second check is the one that passes. */
+    static void checksOnly(Job job) throws IOException {
+        job.state()
+                .check(() -> System.getenv("FAULT") == null)
+                .check(() -> true)
+                .restore();
+        if ("early".equals(System.getenv("FAULT"))) {
+            job.checkpoint();
+        }
+    }
+
+    @Test
+    void aFailedCheckWithNoCheckpointStartsOver() throws IOException {
+        var client = run("checksOnly");
+        ends(client.environment("FAULT", "early").start(), Exit.Verdict.POSTPONED, "no checkpoint to go back to");
+        ends(client.environment("FAULT", "late").start(), Exit.Verdict.POSTPONED, "The final state failed its check");
+        client.environment("FAULT", "").start().awaitSuccess();
+    }
+
+    /** Workers run freely, and meet only when the job wants them to. */
+    static void workers(Job job) {
+        long[] next = job.state().host("next", new long[] {0, 1, 2});
+        long[] sums = job.state().host("sums", new long[3]);
+        job.state().restore();
+        while (Arrays.stream(next).anyMatch(n -> n < STEPS)) {
+            if (!job.poll()) {
+                return;
+            }
+            IntStream.range(0, 3).parallel().forEach(worker -> {
+                while (next[worker] < STEPS && !job.pollWanted()) {
+                    sums[worker] += next[worker];
+                    pace();
+                    next[worker] += 3;
+                    job.progress((double) next[worker] / STEPS);
+                }
+            });
+        }
+        job.output("sum").write(String.valueOf(Arrays.stream(sums).sum()));
+    }
+
+    @Test
+    void workerThreadsMeetToSaveAndToStop() throws IOException {
+        var client = run("workers").set("checkpoint_period", 0.2);
+        working(client).awaitCheckpoint().kill();
+        assertThat(working(client).quit().verdict()).isEqualTo(Exit.Verdict.RESTART);
+        finishSum(client);
+        assertThat(client.log()).containsSubsequence("resuming at", "resuming at");
     }
 
     static void failsWhileUnableToSave(Job job) throws IOException {
