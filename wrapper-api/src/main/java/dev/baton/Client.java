@@ -72,6 +72,12 @@ public interface Client {
     /** Reports floating-point and integer operations done so far, for projects that grant credit by them. */
     void operations(double floatingPoint, double integer);
 
+    /** The same as rates, per second of CPU time. */
+    void operationsPerCpuSecond(double floatingPoint, double integer);
+
+    /** Reports the job's memory use in bytes, where the client cannot measure it, as with a virtual machine. */
+    void workingSet(long bytes);
+
     /** Counts another process as part of this job, when the client measures its memory and CPU use. */
     void otherProcess(long pid);
 

@@ -129,6 +129,17 @@ final class JobClient implements Client {
     }
 
     @Override
+    public void operationsPerCpuSecond(double floatingPoint, double integer) {
+        session.accounts().extra("fpops_per_cpu_sec", floatingPoint);
+        session.accounts().extra("intops_per_cpu_sec", integer);
+    }
+
+    @Override
+    public void workingSet(long bytes) {
+        session.accounts().extra("wss", bytes);
+    }
+
+    @Override
     public void otherProcess(long pid) {
         session.accounts().extra("other_pid", pid);
     }

@@ -60,8 +60,9 @@ public final class LinkedRuntime implements JobRuntime {
         ThreadGroup group = new ThreadGroup("baton-app") {
             @Override
             public void uncaughtException(Thread thread, Throwable problem) {
-                if (job.threw(problem, FAILURE) instanceof Outcome.Failed failed) {
-                    session.exitNow(failed);
+                Outcome outcome = job.threw(problem, FAILURE);
+                if (outcome instanceof Outcome.Failed || outcome instanceof Outcome.Postponed) {
+                    session.exitNow(outcome);
                 }
             }
         };

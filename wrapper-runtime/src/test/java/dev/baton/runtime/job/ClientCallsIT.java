@@ -28,6 +28,8 @@ class ClientCallsIT extends AppHarness {
         client.wantToCompute(true);
         client.operations(3, 4);
         client.otherProcess(5);
+        client.operationsPerCpuSecond(6, 7);
+        client.workingSet(8);
         job.state().appended("rows");
         job.state().restore();
         assertThatThrownBy(() -> client.upload("rows")).hasMessageContaining("appended to");
@@ -57,7 +59,12 @@ class ClientCallsIT extends AppHarness {
                 .hasSize(5);
         assertThat(client.report().message())
                 .contains("<want_network>1<", "<sporadic_ac>2<", "<fpops_cumulative>3.0<")
-                .contains("<intops_cumulative>4.0<", "<other_pid>5<");
+                .contains(
+                        "<intops_cumulative>4.0<",
+                        "<other_pid>5<",
+                        "<fpops_per_cpu_sec>6.0<",
+                        "<intops_per_cpu_sec>7.0<",
+                        "<wss>8<");
     }
 
     static void listens(Job job) throws IOException {

@@ -161,6 +161,16 @@ class EndingsIT extends AppHarness {
         assertThat(client.log()).doesNotContain("AssertionFailedError");
     }
 
+    static void postponesInAWorker(Job job) {
+        new Thread(() -> job.postpone(Duration.ofMinutes(2), Message.of("too hot"))).start();
+        hold();
+    }
+
+    @Test
+    void aWorkerThatPostponesEndsTheStart() throws IOException {
+        ends(run("postponesInAWorker").start(), Exit.Verdict.POSTPONED, "postponed for 120 s");
+    }
+
     static void writesAfterFinishing(Job job) {
         job.finish();
         job.output("no/such/folder").write("result");
