@@ -42,8 +42,9 @@ public record AppPackage(
     public Path write(Path project, boolean anonymous, Optional<String> gpuType) throws IOException {
         Path destination = name.below(project);
         check(destination);
-        Path scratch = Files.createDirectories(
-                project.resolve(".baton-package-" + Platform.current().pid()));
+        // Absolute, because tools run in directories of their own.
+        Path scratch = Files.createDirectories(project.toAbsolutePath()
+                .resolve(".baton-package-" + Platform.current().pid()));
         try {
             Path staged = Files.createDirectories(scratch.resolve("version"));
             List<Stamped> files = new ArrayList<>();

@@ -96,7 +96,7 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                 roots,
                 "--no-header-files",
                 "--no-man-pages",
-                "--exclude-files=glob:**/keytool*,**/*.lib,**/classlist,**/jrt-fs.jar,**/jexec",
+                "--exclude-files=glob:**/keytool*,**/*.lib,**/jrt-fs.jar,**/jexec",
                 "--add-options=" + options,
                 "--output",
                 image);
