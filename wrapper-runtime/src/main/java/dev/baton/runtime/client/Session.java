@@ -188,7 +188,9 @@ public final class Session {
             status = Outcome.TRY_AGAIN;
         }
         if (usesGpu && accounts.running() > 0) {
-            String share = Text.fixed(Math.max(0.01, accounts.cpuThisStart() / accounts.running()), 2);
+            // Running time is counted in whole ticks, and a start can be shorter than one.
+            double seconds = accounts.running() + TICK_NANOS / 1e9;
+            String share = Text.fixed(Math.max(0.01, accounts.cpuThisStart() / seconds), 2);
             log.line("share of a core used in " + Text.fixed(accounts.running(), 1)
                     + " s, for app_config.xml: <cpu_usage>" + share + "</cpu_usage>");
         }

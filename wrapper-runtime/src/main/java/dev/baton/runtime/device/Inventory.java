@@ -6,6 +6,7 @@ import dev.baton.device.DeviceInfo;
 import dev.baton.device.Fingerprint;
 import dev.baton.shims.cuda.CudaDriver;
 import dev.baton.shims.gpu.Gpu;
+import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.opencl.ClDevice;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -60,6 +61,16 @@ public final class Inventory {
 
     public List<DeviceInfo> devices() {
         return List.copyOf(found.keySet());
+    }
+
+    /** Whether one of them gives a context. */
+    public boolean opens(DeviceInfo device) {
+        try {
+            gpu(device).open(1).close();
+            return true;
+        } catch (GpuException e) {
+            return false;
+        }
     }
 
     Gpu gpu(DeviceInfo device) {

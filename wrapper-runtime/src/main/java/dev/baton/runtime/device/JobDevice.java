@@ -65,6 +65,7 @@ public final class JobDevice implements Device, AutoCloseable {
         Setbacks setbacks = new Setbacks(session.slot());
         watchdog = new Watchdog(
                 session.accounts()::running,
+                () -> System.nanoTime() / 1e9,
                 setbacks.count(),
                 seconds -> session.exitNow(
                         setbacks.another("The GPU has not answered for " + Math.round(seconds) + " s")));
@@ -209,8 +210,15 @@ public final class JobDevice implements Device, AutoCloseable {
         }
         session.log().line(use.toString());
         session.usesGpu(use.device().gpu());
-        GpuContext context = gpu.open(session.cores());
-        return new OpenDevice(use.device(), gpu, context, new Pacer(context, watchdog));
+        try {
+            GpuContext context = gpu.open(session.cores());
+            return new OpenDevice(use.device(), gpu, context, new Pacer(context, watchdog));
+        } catch (GpuException e) {
+            // None of the job's code has run, so whatever the driver calls it, the job is not to blame.
+            throw e.kind() == GpuException.Kind.OUT_OF_MEMORY
+                    ? e
+                    : setback("The GPU cannot be opened: " + e.getMessage());
+        }
     }
 
     GpuMemory allocate(long bytes) {
@@ -292,7 +300,8 @@ public final class JobDevice implements Device, AutoCloseable {
             case PROGRAM, UNSUPPORTED -> new BatonException(String.valueOf(e.getMessage()), e);
             case DEVICE_LOST -> setback("The GPU was lost: " + e.getMessage());
             case OUT_OF_MEMORY ->
-                setback("Not enough free GPU memory: this task needs " + Text.size(declaredBytes) + " ("
+                setback("Not enough free GPU memory"
+                        + (declaredBytes > 0 ? ": this task needs " + Text.size(declaredBytes) : "") + " ("
                         + e.getMessage() + ")");
         };
     }

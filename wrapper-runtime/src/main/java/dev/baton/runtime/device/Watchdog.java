@@ -15,7 +15,11 @@ public final class Watchdog {
 
     private static final double LENIENCE = 10;
 
+    /** A longer gap between two looks means that the computer slept. */
+    private static final double MAX_GAP = 2;
+
     private final DoubleSupplier clock;
+    private final DoubleSupplier wallClock;
     private final double patience;
     private final DoubleConsumer onHang;
 
@@ -27,11 +31,17 @@ public final class Watchdog {
     private volatile boolean unfamiliar;
     private long watched;
     private double since;
+    private double lastLook;
+
+    /** How long the watched call has taken. Suspensions count here, because the device works on through them. */
+    private double taken;
+
     private double longest;
 
     /** Each earlier setback doubles the limits, so that work which is only slow gets through in the end. */
-    Watchdog(DoubleSupplier clock, int setbacks, DoubleConsumer onHang) {
+    Watchdog(DoubleSupplier clock, DoubleSupplier wallClock, int setbacks, DoubleConsumer onHang) {
         this.clock = clock;
+        this.wallClock = wallClock;
         this.onHang = onHang;
         patience = Math.pow(2, setbacks);
     }
@@ -60,14 +70,19 @@ public final class Watchdog {
 
     /** Looks from another thread. */
     void check() {
+        // Read first, so that work which has just ended is not judged by the limit for what follows it.
+        double least = unfamiliar ? LENIENCE * BASE : BASE;
         long now = call.get();
         double time = clock.getAsDouble();
+        double wall = wallClock.getAsDouble();
+        taken += Math.min(MAX_GAP, wall - lastLook);
+        lastLook = wall;
         if (now != watched) {
-            longest = watched == 0 ? longest : Math.max(longest, time - since);
+            longest = watched == 0 ? longest : Math.max(longest, taken);
             watched = now;
             since = time;
-        } else if (now != 0
-                && time - since > patience * Math.max(unfamiliar ? LENIENCE * BASE : BASE, LENIENCE * longest)) {
+            taken = 0;
+        } else if (now != 0 && time - since > patience * Math.max(least, LENIENCE * longest)) {
             onHang.accept(time - since);
         }
     }

@@ -135,8 +135,9 @@ public final class GpuWatch {
         } else if (seat().fingerprint().isEmpty()) {
             return Optional.of(failure);
         }
-        Choice now =
-                new Probe(session, supervisor).await().orElseThrow(() -> new JobStopped("the job was told to stop"));
+        Choice now = new Probe(session, supervisor, seat().fingerprint())
+                .await()
+                .orElseThrow(() -> new JobStopped("the job was told to stop"));
         return Optional.of(
                 now instanceof Choice.Use
                         ? failure
@@ -229,7 +230,7 @@ public final class GpuWatch {
     private Probe probe() throws IOException {
         if (probe == null) {
             Durable.directory(slot.file(Slot.STATE));
-            probe = new Probe(session, supervisor);
+            probe = new Probe(session, supervisor, Optional.empty());
         }
         return probe;
     }

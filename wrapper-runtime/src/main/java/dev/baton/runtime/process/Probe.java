@@ -3,6 +3,7 @@ package dev.baton.runtime.process;
 import dev.baton.Api;
 import dev.baton.device.Choice;
 import dev.baton.device.DeviceRule;
+import dev.baton.device.Fingerprint;
 import dev.baton.runtime.client.Session;
 import dev.baton.runtime.device.Inventory;
 import dev.baton.runtime.device.Watchdog;
@@ -30,7 +31,8 @@ final class Probe {
     private final double deadline;
     private @Nullable Choice choice;
 
-    Probe(Session session, Supervisor supervisor) throws IOException {
+    /** Lists the devices. One with the given fingerprint counts only if it also opens. */
+    Probe(Session session, Supervisor supervisor, Optional<Fingerprint> tried) throws IOException {
         this.session = session;
         this.supervisor = supervisor;
         answer = session.slot().state(ProbeMain.KIND);
@@ -40,6 +42,7 @@ final class Probe {
         List<String> arguments = Jvm.arguments(ProbeMain.class);
         arguments.add(0, "-XX:ErrorFile=" + output);
         arguments.add(answer.toString());
+        arguments.add(tried.map(ProbeMain::name).orElse("none"));
         Inventory.apisFor(session.assignment(), List.of(Api.values())).forEach(api -> arguments.add(api.name()));
         String line = "\"" + String.join("\" \"", arguments) + "\"";
         child = supervisor.start(new Command(

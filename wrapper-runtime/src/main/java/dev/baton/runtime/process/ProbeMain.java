@@ -2,9 +2,11 @@ package dev.baton.runtime.process;
 
 import dev.baton.Api;
 import dev.baton.device.DeviceInfo;
+import dev.baton.device.Fingerprint;
 import dev.baton.runtime.device.Inventory;
 import dev.baton.runtime.io.Durable;
 import dev.baton.runtime.io.Header;
+import dev.baton.runtime.io.Text;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,10 +21,14 @@ public final class ProbeMain {
 
     private ProbeMain() {}
 
-    /** Takes the file to write, then the APIs to ask. */
+    /** Takes the file to write, the {@link #name} of a device to try, then the APIs to ask. */
     public static void main(String[] args) throws IOException {
-        List<Api> apis = Stream.of(args).skip(1).map(Api::valueOf).toList();
-        List<DeviceInfo> devices = Inventory.of(apis).devices();
+        List<Api> apis = Stream.of(args).skip(2).map(Api::valueOf).toList();
+        Inventory inventory = Inventory.of(apis);
+        // A driver often goes on listing a card that it can no longer open.
+        List<DeviceInfo> devices = inventory.devices().stream()
+                .filter(device -> !name(device.fingerprint()).equals(args[1]) || inventory.opens(device))
+                .toList();
         Header header = new Header().put("count", devices.size());
         for (int i = 0; i < devices.size(); i++) {
             DeviceInfo device = devices.get(i);
@@ -34,6 +40,11 @@ public final class ProbeMain {
         }
         Durable.publish(Path.of(args[0]), header.encode(KIND));
         Platform.current().exitNow(0);
+    }
+
+    /** A word for a device that is safe on any command line. */
+    static String name(Fingerprint device) {
+        return Text.digest(List.of(device.toString()));
     }
 
     static List<DeviceInfo> devices(Header header) {

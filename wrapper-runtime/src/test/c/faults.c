@@ -1,0 +1,138 @@
+// An OpenCL layer for tests. It passes PoCL's devices off as NVIDIA GPUs that spin in blocking calls and have the
+// faults of card.h. Kernels really run. Load it with OPENCL_LAYERS.
+#define CL_TARGET_OPENCL_VERSION 300
+#include "card.h"
+#include <CL/cl_layer.h>
+
+#define PCI_BUS_INFO 0x410F
+#define MARKERS 64
+#define FAIL(error) return code ? *code = (error) : 0, NULL
+
+static struct _cl_icd_dispatch layer;
+static const struct _cl_icd_dispatch *below;
+static struct { cl_event event; long time; } markers[MARKERS];
+static unsigned marked;
+static int buffers;
+
+static cl_int answer(const void *data, size_t length, size_t size, void *value, size_t *size_out) {
+    if (value && size < length) return CL_INVALID_VALUE;
+    if (value) memcpy(value, data, length);
+    if (size_out) *size_out = length;
+    return CL_SUCCESS;
+}
+
+static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count) {
+    if (lost() || !(type & CL_DEVICE_TYPE_GPU)) return CL_DEVICE_NOT_FOUND;
+    return below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, room, ids, count);
+}
+
+static cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_out) {
+    switch (name) {
+    case CL_DEVICE_TYPE: return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, 8, size, value, size_out);
+    case CL_DEVICE_VENDOR: return answer("NVIDIA Corporation", 19, size, value, size_out);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(&(cl_ulong){CARD_MEMORY}, 8, size, value, size_out);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer(&(cl_ulong){CARD_MEMORY / 4}, 8, size, value, size_out);
+    case PCI_BUS_INFO: return answer((cl_uint[]){0, 1, 0, 0}, 16, size, value, size_out);
+    default: return below->clGetDeviceInfo(device, name, size, value, size_out);
+    }
+}
+
+static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+                                 void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *code) {
+    if (lost() || fault("busy")) FAIL(CL_INVALID_VALUE);
+    return below->clCreateContext(properties, count, devices, notify, data, code);
+}
+
+static cl_int release_queue(cl_command_queue queue) {
+    if (buffers == 0) report_release();
+    return below->clReleaseCommandQueue(queue);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
+    if (size > CARD_MEMORY / 4) FAIL(CL_INVALID_BUFFER_SIZE);
+    if (fault("full")) FAIL(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    buffers++;
+    return below->clCreateBuffer(context, flags, size, host, code);
+}
+
+static cl_int release_buffer(cl_mem buffer) {
+    buffers--;
+    return below->clReleaseMemObject(buffer);
+}
+
+// One code stands for a lost card and for a kernel's fault, as in NVIDIA's driver.
+static cl_int trouble(void) {
+    return lost() || fault("crash") ? CL_OUT_OF_RESOURCES : fault("full-late") ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
+}
+
+static cl_int block(void) {
+    spin_until(busy_until);
+    return trouble();
+}
+
+static cl_int finish(cl_command_queue queue) { return block() ?: below->clFinish(queue); }
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                          void *into, cl_uint waits, const cl_event *list, cl_event *event) {
+    return block() ?: below->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, waits, list, event);
+}
+
+static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                           const void *from, cl_uint waits, const cl_event *list, cl_event *event) {
+    return block() ?: below->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, list, event);
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *list) {
+    return block() ?: below->clWaitForEvents(count, list);
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t *offset, const size_t *global,
+                     const size_t *local, cl_uint waits, const cl_event *list, cl_event *event) {
+    queue_kernel();
+    return trouble() ?: below->clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, list, event);
+}
+
+static cl_int mark(cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event) {
+    cl_int code = below->clEnqueueMarkerWithWaitList(queue, waits, list, event);
+    markers[marked % MARKERS].event = *event;
+    markers[marked++ % MARKERS].time = busy_until;
+    return code;
+}
+
+static cl_int event_info(cl_event event, cl_event_info name, size_t size, void *value, size_t *size_out) {
+    for (unsigned age = 1; name == CL_EVENT_COMMAND_EXECUTION_STATUS && age <= MARKERS; age++) {
+        if (markers[(marked - age) % MARKERS].event == event) {
+            cl_int status = reached(markers[(marked - age) % MARKERS].time) ? trouble() : CL_RUNNING;
+            if (status != CL_COMPLETE) return answer(&status, sizeof status, size, value, size_out);
+            break;
+        }
+    }
+    return below->clGetEventInfo(event, name, size, value, size_out);
+}
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_out) {
+    cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    return name == CL_LAYER_API_VERSION ? answer(&version, sizeof version, size, value, size_out) : CL_INVALID_VALUE;
+}
+
+cl_int clInitLayer(cl_uint count, const struct _cl_icd_dispatch *target, cl_uint *count_out,
+                   const struct _cl_icd_dispatch **dispatch) {
+    (void) count;
+    below = target;
+    layer.clGetDeviceIDs = device_ids;
+    layer.clGetDeviceInfo = device_info;
+    layer.clCreateContext = create_context;
+    layer.clReleaseCommandQueue = release_queue;
+    layer.clCreateBuffer = create_buffer;
+    layer.clReleaseMemObject = release_buffer;
+    layer.clFinish = finish;
+    layer.clEnqueueReadBuffer = read_buffer;
+    layer.clEnqueueWriteBuffer = write_buffer;
+    layer.clWaitForEvents = wait_for_events;
+    layer.clEnqueueNDRangeKernel = launch;
+    layer.clEnqueueMarkerWithWaitList = mark;
+    layer.clGetEventInfo = event_info;
+    *count_out = sizeof layer / sizeof(void *);
+    *dispatch = &layer;
+    return CL_SUCCESS;
+}
