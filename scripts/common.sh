@@ -31,7 +31,7 @@ need_pocl() { need "pocl-opencl-icd ocl-icd-libopencl1" has_pocl; }
 
 # What the test-only OpenCL layers and stand-in drivers are built with.
 need_c() {
-    need "gcc libc6-dev" test -x /usr/bin/gcc -a -e /usr/include/stdio.h
+    need "gcc g++ libc6-dev" test -x /usr/bin/gcc -a -x /usr/bin/g++ -a -e /usr/include/stdio.h
     need ocl-icd-opencl-dev test -e /usr/include/CL/cl_layer.h
 }
 

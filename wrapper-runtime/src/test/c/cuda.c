@@ -40,6 +40,8 @@ static void *on_host(uint64_t address, size_t size) {
 
 int cuInit(unsigned flags) { return REQUIRE(flags == 0), lost() ? NO_DEVICE : !(started = 1); }
 int cuDriverGetVersion(int *version) { return *version = setting("CARD_DRIVER", 12040), 0; }
+// NVRTC asks for the driver's private cache, and does without.
+int cuGetExportTable(void **table) { return *table = NULL, INVALID_VALUE; }
 int cuDeviceGetCount(int *count) { return REQUIRE(started), *count = 2, 0; }
 int cuDeviceGet(int *device, int ordinal) { return REQUIRE(started && ordinal / 2 == 0), *device = ordinal, 0; }
 int cuDeviceGetName(char *name, int size, int device) { return snprintf(name, size, "Stand-in %d", device), 0; }

@@ -55,7 +55,7 @@ final class CudaContext implements GpuContext {
         if (language == Language.PTX) {
             return new CudaModule(this, CudaModule.assemble(name, text), Ptx.kernels(text));
         }
-        Nvrtc.Output output = Nvrtc.find(device.driverMajor)
+        Nvrtc.Output output = Nvrtc.find(device.driverMajor, device.capability)
                 .orElseThrow()
                 .compile(language, name, text, options, device.capability, true);
         byte[] cubin = output.cubin().hasRemaining() ? output.cubin().array() : CudaModule.assemble(name, output.ptx());

@@ -89,7 +89,7 @@ final class CudaDevice implements Gpu {
             int fit = Ptx.fit(text, capability);
             return fit < 0 ? -1 : 2 + fit;
         }
-        return Nvrtc.find(driverMajor).isEmpty() ? -1 : language == GpuContext.Language.CUDA_C ? 1 : 0;
+        return Nvrtc.find(driverMajor, capability).isEmpty() ? -1 : language == GpuContext.Language.CUDA_C ? 1 : 0;
     }
 
     @Override

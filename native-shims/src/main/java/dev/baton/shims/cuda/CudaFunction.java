@@ -18,6 +18,7 @@ final class CudaFunction implements GpuFunction {
     private static final int USUAL_BLOCK = 256;
     private static final int WARP = 32;
     private static final int MAX_BLOCK_Z = 64;
+    private static final long[] MAX_GRID = {Integer.MAX_VALUE, 65_535, 65_535};
     private static final int LOCAL_ALIGNMENT = 32;
 
     private final CudaContext owner;
@@ -76,21 +77,40 @@ final class CudaFunction implements GpuFunction {
     /** Blocks divide the size exactly, so a kernel needs no test for work items beyond its data. */
     @Override
     public void setSize(long[] global, long @Nullable [] local) {
-        int room = maxBlock;
+        long[] items = padded(global);
+        long[] threads = local != null ? padded(local) : chooseBlock(items);
         for (int axis = 0; axis < 3; axis++) {
-            long items = axis < global.length ? global[axis] : 1;
-            long threads = local != null && axis < local.length
-                    ? local[axis]
-                    : divisor(items, axis == 2 ? Math.min(room, MAX_BLOCK_Z) : room);
-            if (items / threads > Integer.MAX_VALUE || threads > Integer.MAX_VALUE) {
+            if (items[axis] / threads[axis] > MAX_GRID[axis] || threads[axis] > Integer.MAX_VALUE) {
                 throw new GpuException(
                         GpuException.Kind.PROGRAM,
-                        items + " work items in groups of " + threads + " are more than CUDA allows");
+                        items[axis] + " work items in groups of " + threads[axis]
+                                + " are more than CUDA allows on axis " + axis);
             }
-            block[axis] = (int) threads;
-            grid[axis] = (int) (items / threads);
-            room = Math.max(1, room / block[axis]);
+            block[axis] = (int) threads[axis];
+            grid[axis] = (int) (items[axis] / threads[axis]);
         }
+    }
+
+    private static long[] padded(long[] sizes) {
+        long[] all = {1, 1, 1};
+        System.arraycopy(sizes, 0, all, 0, sizes.length);
+        return all;
+    }
+
+    /** Each axis first gets the least that keeps its grid within the limit. The rest goes to the earliest axes. */
+    private long[] chooseBlock(long[] items) {
+        long[] most = {maxBlock, maxBlock, MAX_BLOCK_Z};
+        long[] threads = {1, 1, 1};
+        for (int axis = 0; axis < 3; axis++) {
+            for (long size = most[axis]; size >= 1 && items[axis] / size <= MAX_GRID[axis]; size--) {
+                threads[axis] = items[axis] % size == 0 ? size : threads[axis];
+            }
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            long room = Math.min(most[axis], maxBlock / (threads[(axis + 1) % 3] * threads[(axis + 2) % 3]));
+            threads[axis] = Math.max(threads[axis], divisor(items[axis], (int) Math.max(1, room)));
+        }
+        return threads;
     }
 
     /** The largest divisor up to a limit, and a whole number of warps if possible. */

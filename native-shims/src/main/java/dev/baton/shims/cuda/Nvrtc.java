@@ -31,15 +31,19 @@ public final class Nvrtc {
         this.library = library;
     }
 
-    /** The newest on the library path whose code a driver for this major version of CUDA can run. */
-    public static Optional<Nvrtc> find(int driverMajor) {
-        for (int major = Math.min(13, driverMajor); major >= 12; major--) {
-            Optional<NativeLibrary> library = CudaDriver.library("libnvrtc.so." + major, "nvrtc64_" + major + "0_0");
-            if (library.isPresent()) {
-                return Optional.of(new Nvrtc(library.get()));
-            }
-        }
-        return Optional.empty();
+    /** The given major version, if it is on the library path. */
+    public static Optional<Nvrtc> version(int major) {
+        return CudaDriver.library("libnvrtc.so." + major, "nvrtc64_" + major + "0_0")
+                .map(Nvrtc::new);
+    }
+
+    /** The newest that the driver can run the code of, and that has not dropped the card, as 13 did all before sm_75. */
+    static Optional<Nvrtc> find(int driverMajor, int capability) {
+        return Stream.of(13, 12)
+                .filter(major -> major <= driverMajor)
+                .flatMap(major -> version(major).stream())
+                .filter(found -> IntStream.of(found.capabilities()).anyMatch(known -> known <= capability))
+                .findFirst();
     }
 
     /** The compute capabilities that it compiles for. */
@@ -57,8 +61,7 @@ public final class Nvrtc {
         int known = IntStream.of(capabilities())
                 .filter(each -> each <= capability)
                 .max()
-                .orElseThrow(() ->
-                        new GpuException(GpuException.Kind.PROGRAM, "this NVRTC is too new for sm_" + capability));
+                .orElseThrow();
         List<String> given = Stream.of(
                         options.replaceAll("(^|\\s)-([DI]) +", " -$2").split("\\s+"))
                 .filter(word -> !word.isEmpty())

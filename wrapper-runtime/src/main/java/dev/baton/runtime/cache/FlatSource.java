@@ -46,7 +46,7 @@ public record FlatSource(Source source, String text, boolean complete) {
 
         Flattener(Source source) {
             this.source = source;
-            String[] options = source.options().replace("-I ", "-I").split(" ", -1);
+            String[] options = source.options().replaceAll("-I\\s+", "-I").split("\\s+", -1);
             for (String option : options) {
                 if (option.startsWith("-I")) {
                     searched.add(option.substring(2) + "/");
@@ -60,30 +60,41 @@ public record FlatSource(Source source, String text, boolean complete) {
                         + MAX_INCLUDES + " files and 64 MiB");
             }
             including.push(name);
+            List<Line> lines = Line.split(withoutMark(text));
             // A guard, and not leaving the text out, keeps "#pragma once" right under conditional includes.
-            boolean once = text.contains("#pragma once");
+            boolean once = lines.stream().anyMatch(Line::pragmaOnce);
             String guard = once ? "BATON_ONCE_" + Text.digest(List.of(name)) : "";
             out.append(once ? "#ifndef " + guard + "\n#define " + guard + "\n" : "")
                     .append(marker(1, name));
             int number = 0;
-            boolean inComment = false;
-            for (String line :
-                    withoutMark(text).replace("\r\n", "\n").replace('\r', '\n').split("\n", -1)) {
+            for (Line line : lines) {
                 number++;
-                String directive = inComment ? "" : directive(line);
-                if (directive.startsWith("include")
-                        && include(name, directive.substring("include".length()).strip())) {
-                    out.append(marker(number + 1, name));
-                } else {
-                    out.append(directive.startsWith("pragma once") ? "" : line).append('\n');
-                    inComment = endsInComment(line, inComment);
+                Optional<String> included = line.directive().startsWith("include")
+                        ? find(
+                                name,
+                                line.directive().substring("include".length()).strip())
+                        : Optional.empty();
+                if (included.isEmpty() && !line.pragmaOnce()) {
+                    out.append(line.text()).append('\n');
+                    continue;
                 }
+                // The line goes, but a comment that it ends or begins must still do so.
+                out.append(line.startsInComment() ? "*/\n" : "");
+                // A file that includes itself must have a guard, which would leave nothing of it.
+                included.filter(file -> !including.contains(file))
+                        .ifPresent(file -> add(file, read(file).orElseThrow()));
+                out.append(line.endsInComment() ? marker(number, name) + "/*\n" : marker(number + 1, name));
             }
             out.append(once ? "#endif\n" : "");
             including.pop();
         }
 
-        private boolean include(String from, String operand) {
+        private Optional<String> read(String name) {
+            return files.computeIfAbsent(name, source.includes());
+        }
+
+        /** The name of the file that an include means, if there is one. */
+        private Optional<String> find(String from, String operand) {
             int end = operand.startsWith("\"")
                     ? operand.indexOf('"', 1)
                     : operand.startsWith("<") ? operand.indexOf('>') : -1;
@@ -95,33 +106,12 @@ public record FlatSource(Source source, String text, boolean complete) {
                         .normalize()
                         .toString()
                         .replace('\\', '/');
-                Optional<String> text = files.computeIfAbsent(name, source.includes());
-                if (text.isPresent()) {
-                    // A file that includes itself must have a guard, which would leave nothing of it.
-                    if (!including.contains(name)) {
-                        add(name, text.get());
-                    }
-                    return true;
+                if (read(name).isPresent()) {
+                    return Optional.of(name);
                 }
             }
             complete = false;
-            return false;
-        }
-
-        private static String directive(String line) {
-            String trimmed = line.strip();
-            return trimmed.startsWith("#") ? trimmed.substring(1).strip() : "";
-        }
-
-        private static boolean endsInComment(String line, boolean startsInComment) {
-            boolean inside = startsInComment;
-            for (int i = 0; i < line.length() && (inside || !line.startsWith("//", i)); i++) {
-                if (line.startsWith(inside ? "*/" : "/*", i)) {
-                    inside = !inside;
-                    i++;
-                }
-            }
-            return inside;
+            return Optional.empty();
         }
 
         private static String marker(int line, String name) {

@@ -41,7 +41,7 @@ public final class Programs {
     public static String toPtx(Source source, int capability) {
         // The oldest NVRTC that knows the card gives PTX that the most drivers accept.
         Nvrtc nvrtc = Stream.of(12, 13)
-                .flatMap(major -> Nvrtc.find(major).stream())
+                .flatMap(major -> Nvrtc.version(major).stream())
                 .filter(found -> IntStream.of(found.capabilities()).anyMatch(known -> known == capability))
                 .findFirst()
                 .orElseThrow(() -> new BatonException(

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 /** A pretended NVIDIA card: the fault layer over PoCL, the stand-in CUDA driver, or both. See {@code card.h}. */
 final class Card {
     static final Path ROOT = Path.of(System.getProperty("baton.root"));
+    static final Path C = ROOT.resolve("wrapper-runtime/src/test/c");
     private static final Path BUILT = ROOT.resolve("wrapper-runtime/target/test-drivers");
     private static final Set<String> built = new HashSet<>();
 
@@ -45,19 +46,26 @@ final class Card {
         return System.getenv().getOrDefault("LD_LIBRARY_PATH", "");
     }
 
+    /** Runs a program that must succeed. */
+    static void run(ProcessBuilder program) throws Exception {
+        Process process = program.start();
+        String errors = new String(process.getErrorStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(errors).isZero();
+    }
+
     private static synchronized Path build(String source, String library) throws Exception {
         need(
                 Files.exists(Path.of("/usr/bin/gcc")) && Files.exists(Path.of("/usr/include/CL/cl_layer.h")),
                 "gcc with the OpenCL headers");
         Path file = Files.createDirectories(BUILT).resolve(library);
         if (!built.contains(library)) {
-            Process gcc = new ProcessBuilder(
-                            "gcc", "-shared", "-fPIC", "-Wl,-soname," + library, "-o", file.toString(), source)
-                    .directory(ROOT.resolve("wrapper-runtime/src/test/c").toFile())
-                    .redirectErrorStream(true)
-                    .start();
-            String output = new String(gcc.getInputStream().readAllBytes(), UTF_8);
-            assertThat(gcc.waitFor()).as(output).isZero();
+            run(new ProcessBuilder(
+                    "gcc",
+                    "-shared",
+                    "-fPIC",
+                    "-o",
+                    file.toString(),
+                    C.resolve(source).toString()));
             built.add(library);
         }
         return file;

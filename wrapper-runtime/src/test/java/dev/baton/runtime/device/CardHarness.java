@@ -63,6 +63,11 @@ abstract class CardHarness {
         return client;
     }
 
+    /** A linked app. Its first argument says what it does. */
+    StandInClient app(Class<?> main, String what, Api... apis) throws Exception {
+        return client(StandInClient.javaCommand(directory, main, what), apis);
+    }
+
     /** The usual job as a kernel task with these further elements. It can name add.cl and add.ptx. */
     StandInClient adding(int steps, String elements, Api... apis) throws Exception {
         var client = wrapper("""
