@@ -50,6 +50,8 @@ final class Libc {
 
     static native int syncfs(int descriptor);
 
+    static native int sync_file_range(int descriptor, long offset, long count, int flags);
+
     static native int prctl(int option, long a, long b, long c, long d);
 
     static native int getrusage(int who, long[] usage);

@@ -30,6 +30,8 @@ import java.util.regex.Pattern;
 public final class LinuxPlatform implements Platform {
     public static final Platform INSTANCE = new LinuxPlatform();
 
+    private static final int SYNC_FILE_RANGE_WRITE = 2;
+
     private LinuxPlatform() {}
 
     @Override
@@ -131,6 +133,13 @@ public final class LinuxPlatform implements Platform {
                 }
             }
         }
+    }
+
+    @Override
+    public void startWriting(Path file) throws IOException {
+        int descriptor = Libc.openChecked(file, 0);
+        Libc.sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        Libc.close(descriptor);
     }
 
     @Override

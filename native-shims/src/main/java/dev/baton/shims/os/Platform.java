@@ -19,6 +19,18 @@ public interface Platform {
         return File.separatorChar == '\\' ? WindowsPlatform.INSTANCE : LinuxPlatform.INSTANCE;
     }
 
+    /** Loads the native bindings on another core, while the caller gets on with what needs none. */
+    static void loadInBackground() {
+        Thread thread = new Thread("baton-load") {
+            @Override
+            public void run() {
+                current().pid();
+            }
+        };
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     long pid();
 
     /** User and system time of this process. */
@@ -62,6 +74,9 @@ public interface Platform {
 
     /** Makes all files below these directories durable, or at least those changed since the given time. */
     void syncChanges(List<Path> directories, long sinceMillis) throws IOException;
+
+    /** Has the disk start on what has been written to a file, so that a later sync has less to wait for. */
+    default void startWriting(Path file) throws IOException {}
 
     /** A value that changes with every write to the file, even while it is open; empty if there is no file. */
     String stamp(Path file);

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Saves in two parts: a copy that the job waits for, and a write on a thread of its own. One save runs at a time. */
 public final class CheckpointWriter implements AutoCloseable {
@@ -14,6 +15,8 @@ public final class CheckpointWriter implements AutoCloseable {
     private final List<Staging> copies = new ArrayList<>();
     private volatile CompletableFuture<Optional<IOException>> writing =
             CompletableFuture.completedFuture(Optional.empty());
+
+    private boolean reserved;
 
     public CheckpointWriter(CheckpointStore store, List<Section> sections) {
         this.store = store;
@@ -30,10 +33,29 @@ public final class CheckpointWriter implements AutoCloseable {
         return writing.join();
     }
 
+    /** Gets the memory for the first save in the background, unless that save has begun. Any thread may call this. */
+    public synchronized void reserve() {
+        if (!reserved) {
+            reserved = true;
+            inBackground(() -> {
+                for (int i = 0; i < sections.size(); i++) {
+                    copies.get(i).reserve(sections.get(i).expectedBytes());
+                }
+                return Optional.empty();
+            });
+        }
+    }
+
+    private void takeCopies() {
+        synchronized (this) {
+            reserved = true;
+        }
+        await();
+    }
+
     /** Copies the state and starts writing it. The listener is told, on the writer's thread, of a failure or none. */
     public void save(Checkpoint.Label label, Consumer<Optional<IOException>> listener) {
-        await();
-        CompletableFuture<Optional<IOException>> result = new CompletableFuture<>();
+        takeCopies();
         try {
             for (int i = 0; i < sections.size(); i++) {
                 copies.get(i).reset();
@@ -44,13 +66,21 @@ public final class CheckpointWriter implements AutoCloseable {
             writing = CompletableFuture.completedFuture(Optional.of(e));
             return;
         }
+        inBackground(() -> {
+            Optional<IOException> failure = write(label);
+            listener.accept(failure);
+            return failure;
+        });
+    }
+
+    private void inBackground(Supplier<Optional<IOException>> work) {
+        CompletableFuture<Optional<IOException>> result = new CompletableFuture<>();
         writing = result;
         Thread thread = new Thread(
                 () -> {
                     Optional<IOException> failure = Optional.of(new IOException("the writer failed"));
                     try {
-                        failure = write(label);
-                        listener.accept(failure);
+                        failure = work.get();
                     } finally {
                         result.complete(failure);
                     }
@@ -74,7 +104,7 @@ public final class CheckpointWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        await();
+        takeCopies();
         copies.forEach(Staging::free);
     }
 }

@@ -7,6 +7,11 @@ public interface Section {
     /** Its name, kind and size. A checkpoint is used only if all its sections' shapes match. */
     String shape();
 
+    /** How many bytes it captures, where that is known beforehand. */
+    default long expectedBytes() {
+        return 0;
+    }
+
     /** Copies the state aside. The job waits for this. */
     void capture(Staging staging) throws IOException;
 

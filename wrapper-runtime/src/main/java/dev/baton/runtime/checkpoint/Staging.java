@@ -8,6 +8,7 @@ import java.util.List;
 
 /** The one extra copy of a section. It is kept between saves, so that its pages are already mapped. */
 public final class Staging extends OutputStream {
+    private static final int PAGE = 4096;
     private static final int MAX_BLOCK = 64 << 20;
 
     private final List<NativeBlock> blocks = new ArrayList<>();
@@ -17,6 +18,16 @@ public final class Staging extends OutputStream {
     void reset() {
         filled.clear();
         length = 0;
+    }
+
+    /** Maps the pages for this many bytes, which takes several times as long as copying into them. */
+    void reserve(long bytes) {
+        while (length < bytes) {
+            ByteBuffer part = claim(bytes - length);
+            for (int at = 0; at < part.limit(); at += PAGE) {
+                part.put(at, (byte) 0);
+            }
+        }
     }
 
     /** Room for the next bytes: this many, or a multiple of eight that is fewer. The caller fills all of it. */

@@ -85,6 +85,7 @@ public final class Session {
 
     /** Takes the slot and attaches to the client, if there is one. */
     public static Session open(Slot slot, List<String> arguments, Log log) throws NotStarted {
+        Platform.loadInBackground();
         Control control = new Control();
         Platform.current().onTermination(() -> control.requestStop(Control.Stop.SIGNAL));
         try {

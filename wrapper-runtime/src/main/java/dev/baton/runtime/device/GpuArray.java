@@ -162,6 +162,11 @@ public final class GpuArray<A> implements DeviceArray<A>, Section {
     }
 
     @Override
+    public long expectedBytes() {
+        return bytes;
+    }
+
+    @Override
     public void capture(Staging staging) {
         GpuMemory raw = memory();
         device.finish();

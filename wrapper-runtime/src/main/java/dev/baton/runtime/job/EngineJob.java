@@ -103,6 +103,7 @@ public final class EngineJob implements Job {
                 fate.end(Outcome.Failed.of(failureStatus, e));
             }
             fate.seal();
+            safePoints.report();
             device.close();
             stopTicking.run();
             session.accounts().countOwnCpu(false);

@@ -25,6 +25,11 @@ final class HostSections {
             }
 
             @Override
+            public long expectedBytes() {
+                return (long) length * type.bytes();
+            }
+
+            @Override
             public void capture(Staging staging) {
                 for (int done = 0; done < length; ) {
                     ByteBuffer room = staging.claim((long) (length - done) * type.bytes());

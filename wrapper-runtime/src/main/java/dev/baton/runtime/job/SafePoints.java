@@ -32,6 +32,8 @@ final class SafePoints {
     private volatile boolean unsaved;
     private boolean savedOnce;
     private boolean frozen;
+    private int pauses;
+    private long pausedNanos;
     private final AtomicInteger rollbacks = new AtomicInteger();
 
     SafePoints(Session session, JobState state, LazyDevice device, Fate fate) {
@@ -47,7 +49,11 @@ final class SafePoints {
     synchronized void tick() {
         double period =
                 Math.max(minPeriod, session.initData().checkpointPeriod().toMillis() / 1000.0);
-        due = state.restored() && !state.writer().busy() && session.accounts().running() - lastSave >= period;
+        double since = session.accounts().running() - lastSave;
+        if (state.restored() && since >= period / 2) {
+            state.writer().reserve();
+        }
+        due = state.restored() && !state.writer().busy() && since >= period;
     }
 
     void minPeriod(Duration period) {
@@ -143,7 +149,18 @@ final class SafePoints {
         due = false;
     }
 
+    /** Logs what saving has cost this start. */
+    void report() {
+        if (pauses > 0) {
+            session.log()
+                    .line("checkpoints taken: " + pauses + ", with a mean pause of "
+                            + Text.fixed(pausedNanos / 1e6 / pauses, 2) + " ms");
+        }
+    }
+
     private void capture() {
+        device.finish();
+        long began = System.nanoTime();
         if (!passesCheck()) {
             return;
         }
@@ -167,6 +184,8 @@ final class SafePoints {
                 new Setbacks(session.slot()).progressed();
             }
         });
+        pauses++;
+        pausedNanos += System.nanoTime() - began;
     }
 
     /** Runs the app's check, and rolls back if it fails. */

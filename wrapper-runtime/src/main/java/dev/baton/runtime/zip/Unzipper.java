@@ -36,6 +36,7 @@ import org.apache.commons.compress.archivers.zip.ZipFile;
 /** Unpacks a zip into a directory, and nowhere else. */
 public final class Unzipper implements Closeable {
     private static final int BUFFER = 1 << 18;
+    private static final int WRITE_BEHIND = 32 * BUFFER;
     private static final int MAX_LINK = 4096;
 
     private final ZipFile zip;
@@ -148,6 +149,9 @@ public final class Unzipper implements Closeable {
                 pause.run();
                 crc.update(buffer, 0, count);
                 out.write(buffer, 0, count);
+                if ((size + count) % WRITE_BEHIND == 0 || (size > 0 && size + count == entry.getSize())) {
+                    Platform.current().startWriting(target);
+                }
             }
         } catch (IOException e) {
             throw new IOException("the entry " + name + ": " + Text.cause(e), e);

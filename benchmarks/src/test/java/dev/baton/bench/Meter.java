@@ -1,0 +1,91 @@
+package dev.baton.bench;
+
+import java.util.function.BooleanSupplier;
+import java.io.File;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.nio.file.Path;
+import dev.baton.shims.os.Platform;
+import dev.baton.testkit.StandInClient;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+
+
+/** Measures a job from outside. Times are in milliseconds. */
+final class Meter {
+    /** One whole run. The last two are sampled every 10 ms. */
+    record Run(double millis, double hostMillis, double megabytes) {}
+
+    private Meter() {}
+
+    static double now() {
+        Instant now = Instant.now();
+        return now.getEpochSecond() * 1e3 + now.getNano() / 1e6;
+    }
+
+    /** Looks five times a millisecond, and returns the time at which the condition held. */
+    static double when(StandInClient client, BooleanSupplier condition) {
+        for (boolean running = true; !condition.getAsBoolean(); running = client.running()) {
+            if (!running) {
+                throw new IllegalStateException("the job ended early:\n" + client.log());
+            }
+            LockSupport.parkNanos(150_000);
+        }
+        return now();
+    }
+
+    static double whenLogged(StandInClient client, String text) {
+        return when(client, () -> client.log().contains(text));
+    }
+
+    /** Runs a job to its end. The host is the thread that runs {@code main}, which in a JVM is the second. */
+    static Run run(StandInClient client, boolean jvm) throws Exception {
+        double began = now();
+        Process process = client.start().process();
+        double host = 0;
+        long memory = 0;
+        while (!process.waitFor(10, TimeUnit.MILLISECONDS)) {
+            List<Long> threads = threads(process.pid());
+            host = Math.max(host, threads.size() > 1 ? cpu(process.pid(), threads.get(jvm ? 1 : 0)) : 0);
+            memory = Math.max(memory, Platform.current().peakMemory(process.pid()));
+        }
+        if (process.exitValue() != 0) {
+            throw new IllegalStateException("the job failed:\n" + client.log());
+        }
+        return new Run(now() - began, host, memory / 1e6);
+    }
+
+    static double cpu(long pid) {
+        return threads(pid).stream().mapToDouble(thread -> cpu(pid, thread)).sum();
+    }
+
+    static boolean stopped(long pid) {
+        return read("/proc/" + pid + "/stat").contains(") T ");
+    }
+
+    /** The number that follows some words in the job's log, the last time that they appear. */
+    static double logged(StandInClient client, String words) {
+        String log = client.log();
+        return Double.parseDouble(log.substring(log.lastIndexOf(words) + words.length()).split("\\s")[0]);
+    }
+
+    private static double cpu(long pid, long thread) {
+        return Long.parseLong("0" + read("/proc/" + pid + "/task/" + thread + "/schedstat").split(" ")[0]) / 1e6;
+    }
+
+    /** The kernel lists them in order of creation. */
+    private static List<Long> threads(long pid) {
+        return Stream.ofNullable(new File("/proc/" + pid + "/task").list()).flatMap(Stream::of).map(Long::valueOf).toList();
+    }
+
+    private static String read(String file) {
+        try {
+            return Files.readString(Path.of(file));
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+}

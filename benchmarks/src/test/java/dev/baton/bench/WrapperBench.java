@@ -1,0 +1,145 @@
+package dev.baton.bench;
+
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.DoubleStream;
+import dev.baton.runtime.io.Durable;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.baton.shims.os.Platform;
+import java.util.Random;
+import dev.baton.testkit.StandInClient;
+
+
+/** The wrapper, as distributed and as packaged, beside the stock one. They take turns. */
+final class WrapperBench {
+    private static final String CLOCK = "<task><application>date</application><command_line>+%s.%N</command_line>"
+            + "<stdout_filename>clock</stdout_filename></task>\n";
+    private static final String SLEEP = "<task><application>sleep</application><command_line>600</command_line></task>\n";
+
+    private final Bench bench;
+    private final Table table;
+    private final Map<String, Path> wrappers = new LinkedHashMap<>();
+    private final Random random = new Random(1);
+
+    private interface Measure {
+        void take(String wrapper, StandInClient client) throws Exception;
+    }
+
+    WrapperBench(Bench bench, Optional<Path> stock, Table table) throws Exception {
+        this.bench = bench;
+        this.table = table;
+        stock.ifPresent(path -> wrappers.put("Stock", path));
+        wrappers.put("Distributed", Bench.WRAPPER);
+        Path project = bench.newDirectory();
+Bench.baton("package", "job-samples/two-tasks", "--app", "main", "--to", project);
+Path version = Durable.list(project.resolve("apps/main/1.00")).get(0);
+Path main = Durable.list(version).stream().filter(file -> file.getFileName().toString().startsWith("main_")).findFirst().orElseThrow();
+wrappers.put("Packaged", main);
+        bench.inSlot(List.of(main.toString()), Bench.TRUE, client -> table.add("First start, with unpacking, ms", "Packaged", Meter.run(client, true).millis()));
+    }
+
+    private void each(int rounds, String tasks, Measure measure) throws Exception {
+        for (int round = 0; round < rounds; round++) {
+            for (Map.Entry<String, Path> wrapper : wrappers.entrySet()) {
+                bench.inSlot(List.of(wrapper.getValue().toString()), tasks, client -> measure.take(wrapper.getKey(), client));
+            }
+        }
+    }
+
+    /** Runs the job, and returns when each of its clock tasks ran and when it ended, counted from its start. */
+    private static double[] clocks(StandInClient client) throws Exception {
+        double began = Meter.now();
+        client.start().process().waitFor();
+        double ended = Meter.now();
+        DoubleStream tasks = client.awaitSuccess().read("clock").lines().mapToDouble(line -> 1000 * Double.parseDouble(line));
+        return DoubleStream.concat(tasks, DoubleStream.of(ended)).map(time -> time - began).toArray();
+    }
+
+    void starts() throws Exception {
+        each(11, CLOCK, (wrapper, client) -> {
+            double[] times = clocks(client);
+            table.add("Start to first child, ms", wrapper, times[0]);
+            table.add("One-task job, start to exit, ms", wrapper, times[1]);
+        });
+        each(3, CLOCK.repeat(11), (wrapper, client) -> {
+            double[] times = clocks(client);
+            table.add("Each further task, ms", wrapper, (times[10] - times[0]) / 10);
+        });
+    }
+
+    private static long sleeper(StandInClient client) throws Exception {
+        client.start().await("the task starts", () -> client.processes().stream().anyMatch(process -> process.info().command().orElse("").endsWith("/sleep")));
+        return client.process().children().findFirst().orElseThrow().pid();
+    }
+
+    void control() throws Exception {
+        each(21, SLEEP, (wrapper, client) -> {
+            long child = sleeper(client);
+            table.add("Suspend, ms", wrapper, latency(client, client::suspend, () -> Meter.stopped(child)));
+            table.add("Resume, ms", wrapper, latency(client, client::resume, () -> !Meter.stopped(child)));
+            table.add("Quit, ms", wrapper, latency(client, () -> CompletableFuture.runAsync(client::quit), () -> !client.running()));
+        });
+    }
+
+    /** Asks at a random point of the wrapper's cycle. */
+    private double latency(StandInClient client, Runnable request, BooleanSupplier done) throws Exception {
+        Thread.sleep(100 + random.nextInt(1000));
+        request.run();
+        double asked = Meter.now();
+        return Meter.when(client, done) - asked;
+    }
+
+    void idle() throws Exception {
+        idle("Idle CPU, % of a core");
+        List<Process> crowd = new ArrayList<>();
+        try {
+            while (crowd.size() < 1000) {
+                crowd.add(new ProcessBuilder("sleep", "600").inheritIO().start());
+            }
+            idle("Idle CPU with 1,000 other processes, %");
+        } finally {
+            crowd.forEach(Process::destroy);
+        }
+    }
+
+    private void idle(String row) throws Exception {
+        each(2, SLEEP, (wrapper, client) -> {
+            sleeper(client);
+            Thread.sleep(1000);
+            long pid = client.process().pid();
+            double before = Meter.cpu(pid);
+            Thread.sleep(20_000);
+            table.add(row, wrapper, (Meter.cpu(pid) - before) / 200);
+            table.add("Peak resident memory, MB", wrapper, Platform.current().peakMemory(pid) / 1e6);
+        });
+    }
+
+    void zips() throws Exception {
+        zips("200 MB in 50 files", 50, 4_000_000);
+        zips("200 MB in one file", 1, 200_000_000);
+        zips("4 MB in 2,000 files", 2000, 2000);
+    }
+
+    private void zips(String what, int files, int bytes) throws Exception {
+        Path zip = SampleData.zip(bench.newDirectory(), files, bytes);
+        each(3, "<unzip_input><zipfilename>in.zip</zipfilename></unzip_input>\n" + CLOCK, (wrapper, client) -> {
+            Files.createLink(client.output("in.zip"), zip);
+            table.add("Unzip " + what + ", start to first child, ms", wrapper, clocks(client)[0]);
+        });
+        String link = "<task><application>sh</application><command_line>-c 'ln " + zip.getParent() + "/*.dat .'</command_line></task>\n";
+        String output = "<zip_output>\n<zipfilename>out.zip</zipfilename>\n<filename>\\.dat$</filename>\n</zip_output>\n";
+        each(3, link + CLOCK + output, (wrapper, client) -> {
+            Files.createSymbolicLink(client.slot().resolve("sh"), Path.of("/bin/sh"));
+            Path result = client.output("out.zip");
+            double appeared = Meter.when(client.start(), () -> Files.exists(result));
+            table.add("Zip " + what + ", task's end to zip, ms", wrapper, appeared - 1000 * Double.parseDouble(client.awaitSuccess().read("clock")));
+            table.add("Zip " + what + ", size, MB", wrapper, Files.size(result) / 1e6);
+        });
+    }
+}
