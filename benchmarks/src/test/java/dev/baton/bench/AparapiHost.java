@@ -1,15 +1,15 @@
 package dev.baton.bench;
 
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.Device;
+import com.aparapi.device.OpenCLDevice;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
 
-import com.aparapi.Kernel;
-import com.aparapi.device.Device;
-import com.aparapi.device.OpenCLDevice;
-import com.aparapi.Range;
 /** The Aparapi peer, with explicit transfers so that a step copies nothing: {@code STEPS ROUNDS ITEMS}. */
 final class AparapiHost extends Kernel {
     private static volatile boolean quit;

@@ -1,26 +1,27 @@
 package dev.baton.bench;
 
-import java.util.ArrayList;
-import dev.baton.runtime.io.Durable;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.baton.runtime.io.Jvm;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.baton.shims.os.Platform;
-import dev.baton.testkit.StandInClient;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.runtime.io.Durable;
+import dev.baton.runtime.io.Jvm;
+import dev.baton.shims.os.Platform;
+import dev.baton.testkit.StandInClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Runs the benchmarks: {@code Bench WORK_DIRECTORY [STOCK_WRAPPER] [SECTION...]}. The current directory is the checkout. */
 final class Bench {
     static final Path BIN = Path.of("wrapper-runtime/target/baton/bin").toAbsolutePath();
     static final Path WRAPPER = BIN.resolve("baton-wrapper");
     static final String TRUE = "<task><application>true</application></task>\n";
-    private static final List<String> SECTIONS = List.of("start", "control", "idle", "zip", "launch", "state", "growth", "tool");
+    private static final List<String> SECTIONS =
+            List.of("start", "control", "idle", "zip", "launch", "state", "growth", "tool");
 
     final Path work;
     private int directories;
@@ -38,7 +39,8 @@ final class Bench {
         Bench bench = new Bench(Path.of(args[0]));
         List<String> sections = new ArrayList<>(List.of(args).subList(1, args.length));
         Optional<Path> stock = sections.isEmpty() || SECTIONS.contains(sections.get(0))
-                ? Optional.empty() : Optional.of(Path.of(sections.remove(0)));
+                ? Optional.empty()
+                : Optional.of(Path.of(sections.remove(0)));
         if (!SECTIONS.containsAll(sections) || !stock.map(Files::isExecutable).orElse(true)) {
             System.err.println("usage: scripts/bench [STOCK_WRAPPER] [" + String.join("|", SECTIONS) + "]...");
             System.exit(2);
@@ -70,7 +72,8 @@ final class Bench {
             client.set("checkpoint_period", 600).patience(Duration.ofMinutes(10));
             client.environment("POCL_CACHE_DIR", work.resolve("pocl").toString());
             Files.writeString(client.slot().resolve("job.xml"), "<job_desc>\n" + tasks + "</job_desc>\n");
-            Files.copy(Path.of("benchmarks/src/test/cl/advance.cl"), client.slot().resolve("advance.cl"));
+            Files.copy(
+                    Path.of("benchmarks/src/test/cl/advance.cl"), client.slot().resolve("advance.cl"));
             for (String program : List.of("true", "date", "sleep")) {
                 Files.createSymbolicLink(client.slot().resolve(program), Path.of("/bin", program));
             }
@@ -83,7 +86,8 @@ final class Bench {
 
     /** The command for one of the benchmarks' own apps, on a JVM with its default settings. */
     static List<String> java(Class<?> main, Object... arguments) {
-        List<String> command = new ArrayList<>(List.of(Jvm.java().toString(), "-cp", System.getProperty("java.class.path"), main.getName()));
+        List<String> command = new ArrayList<>(
+                List.of(Jvm.java().toString(), "-cp", System.getProperty("java.class.path"), main.getName()));
         Stream.of(arguments).forEach(argument -> command.add(argument.toString()));
         return command;
     }
@@ -98,7 +102,9 @@ final class Bench {
 
     /** Runs {@code bin/baton}, which must succeed, and returns what it printed. */
     static String baton(Object... arguments) throws Exception {
-        List<String> command = Stream.concat(Stream.of(BIN.resolve("baton")), Stream.of(arguments)).map(Object::toString).toList();
+        List<String> command = Stream.concat(Stream.of(BIN.resolve("baton")), Stream.of(arguments))
+                .map(Object::toString)
+                .toList();
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {

@@ -1,12 +1,11 @@
 package dev.baton.bench;
 
-import java.nio.ByteBuffer;
 import dev.baton.runtime.io.Durable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
-
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -17,6 +16,7 @@ import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
 import org.jocl.cl_platform_id;
 import org.jocl.cl_program;
+
 /**
  * The JOCL peer: {@code loop STEPS ROUNDS ITEMS FINISH_EVERY} is the usual loop, and {@code state CELLS} saves and
  * restores in the plain way.
@@ -47,12 +47,14 @@ final class JoclHost {
             new JoclHost(Integer.parseInt(args[1])).state();
         } else {
             int items = Integer.parseInt(args[3]);
-            new JoclHost(items).loop(Long.parseLong(args[1]), Integer.parseInt(args[2]), items, Integer.parseInt(args[4]));
+            new JoclHost(items)
+                    .loop(Long.parseLong(args[1]), Integer.parseInt(args[2]), items, Integer.parseInt(args[4]));
         }
     }
 
     private void loop(long steps, int rounds, int items, int finishEvery) throws IOException {
-        cl_program program = CL.clCreateProgramWithSource(context, 1, new String[] {Files.readString(Path.of("advance.cl"))}, null, null);
+        cl_program program = CL.clCreateProgramWithSource(
+                context, 1, new String[] {Files.readString(Path.of("advance.cl"))}, null, null);
         CL.clBuildProgram(program, 0, null, null, null, null);
         cl_kernel kernel = CL.clCreateKernel(program, "advance", null);
         long due = System.currentTimeMillis() + 600_000;

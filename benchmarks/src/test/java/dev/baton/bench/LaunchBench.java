@@ -1,16 +1,16 @@
 package dev.baton.bench;
 
-import java.util.Arrays;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-
 /** The cost of a step through each host: a long run less a short one, which takes start-up away. */
 final class LaunchBench {
     private static final int ITEMS = 64;
-    private static final List<String> HOSTS = List.of("C", "JOCL, queued", "JOCL, waiting", "Aparapi", "Linked app", "Kernel task");
+    private static final List<String> HOSTS =
+            List.of("C", "JOCL, queued", "JOCL, waiting", "Aparapi", "Linked app", "Kernel task");
 
     private final Bench bench;
     private final Table table;
@@ -35,21 +35,25 @@ final class LaunchBench {
             for (String host : HOSTS) {
                 Meter.Run base = run(host, steps / 10, rounds);
                 Meter.Run whole = run(host, steps + steps / 10, rounds);
-                table.add(kernel + ": host thread's CPU, µs a step", host, 1000 * (whole.hostMillis() - base.hostMillis()) / steps);
+                table.add(
+                        kernel + ": host thread's CPU, µs a step",
+                        host,
+                        1000 * (whole.hostMillis() - base.hostMillis()) / steps);
                 table.add(kernel + ": steps a second", host, 1000 * steps / (whole.millis() - base.millis()));
             }
         }
     }
 
     private Meter.Run run(String host, int steps, int rounds) throws Exception {
-        List<String> command = switch (host) {
-            case "C" -> List.of(bench.work.resolve("host").toString(), "" + steps, "" + rounds, "" + ITEMS);
-            case "JOCL, queued" -> Bench.java(JoclHost.class, "loop", steps, rounds, ITEMS, 256);
-            case "JOCL, waiting" -> Bench.java(JoclHost.class, "loop", steps, rounds, ITEMS, 1);
-            case "Aparapi" -> Bench.java(AparapiHost.class, steps, rounds, ITEMS);
-            case "Linked app" -> Bench.java(LinkedHost.class, steps, rounds, ITEMS);
-            default -> List.of(Bench.WRAPPER.toString());
-        };
+        List<String> command =
+                switch (host) {
+                    case "C" -> List.of(bench.work.resolve("host").toString(), "" + steps, "" + rounds, "" + ITEMS);
+                    case "JOCL, queued" -> Bench.java(JoclHost.class, "loop", steps, rounds, ITEMS, 256);
+                    case "JOCL, waiting" -> Bench.java(JoclHost.class, "loop", steps, rounds, ITEMS, 1);
+                    case "Aparapi" -> Bench.java(AparapiHost.class, steps, rounds, ITEMS);
+                    case "Linked app" -> Bench.java(LinkedHost.class, steps, rounds, ITEMS);
+                    default -> List.of(Bench.WRAPPER.toString());
+                };
         Meter.Run[] run = new Meter.Run[1];
         bench.inSlot(command, Bench.kernelTask(steps, rounds, ITEMS, ITEMS, "cells"), client -> {
             // One thread stands for the device, so that the host has a core to itself, as it has beside a GPU.

@@ -1,18 +1,17 @@
 package dev.baton.bench;
 
-import java.util.function.BooleanSupplier;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.StandInClient;
-import java.util.stream.Stream;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** Measures a job from outside. Times are in milliseconds. */
 final class Meter {
@@ -69,16 +68,23 @@ final class Meter {
     /** The number that follows some words in the job's log, the last time that they appear. */
     static double logged(StandInClient client, String words) {
         String log = client.log();
-        return Double.parseDouble(log.substring(log.lastIndexOf(words) + words.length()).split("\\s")[0]);
+        return Double.parseDouble(
+                log.substring(log.lastIndexOf(words) + words.length()).split("\\s")[0]);
     }
 
     private static double cpu(long pid, long thread) {
-        return Long.parseLong("0" + read("/proc/" + pid + "/task/" + thread + "/schedstat").split(" ")[0]) / 1e6;
+        return Long.parseLong("0"
+                        + read("/proc/" + pid + "/task/" + thread + "/schedstat")
+                                .split(" ")[0])
+                / 1e6;
     }
 
     /** The kernel lists them in order of creation. */
     private static List<Long> threads(long pid) {
-        return Stream.ofNullable(new File("/proc/" + pid + "/task").list()).flatMap(Stream::of).map(Long::valueOf).toList();
+        return Stream.ofNullable(new File("/proc/" + pid + "/task").list())
+                .flatMap(Stream::of)
+                .map(Long::valueOf)
+                .toList();
     }
 
     private static String read(String file) {

@@ -1,16 +1,16 @@
 package dev.baton.bench;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-
 
 /** Repeatable files that deflate to about half: tables of numbers, and binary records with repeated labels. */
 final class SampleData {
@@ -35,9 +35,12 @@ final class SampleData {
         ByteBuffer buffer = ByteBuffer.allocate(bytes + 100);
         for (int row = 0; buffer.position() < bytes; row++) {
             if (text) {
-                buffer.put((row + "\t" + (float) random.nextGaussian() + "\t" + random.nextInt(5000) + "\n").getBytes(UTF_8));
+                buffer.put((row + "\t" + (float) random.nextGaussian() + "\t" + random.nextInt(5000) + "\n")
+                        .getBytes(UTF_8));
             } else {
-                buffer.put(("residue-" + random.nextInt(40)).getBytes(UTF_8)).putInt(row).putDouble(random.nextGaussian());
+                buffer.put(("residue-" + random.nextInt(40)).getBytes(UTF_8))
+                        .putInt(row)
+                        .putDouble(random.nextGaussian());
             }
         }
         return Arrays.copyOf(buffer.array(), bytes);

@@ -3,7 +3,6 @@ package dev.baton.bench;
 import java.nio.file.Files;
 import java.util.List;
 
-
 /** Checkpoints and restarts, through a linked app and a kernel task, beside the plain way. */
 final class StateBench {
     static final int SAVES = 5;
@@ -36,7 +35,9 @@ final class StateBench {
 
     private void measure(String host, List<String> command, int cells, String pause, String restore) throws Exception {
         bench.inSlot(command, Bench.kernelTask(FOR_EVER, 1000, 64, cells, ""), client -> {
-            client.set("checkpoint_period", 1).environment("POCL_KERNEL_CACHE", "0").start();
+            client.set("checkpoint_period", 1)
+                    .environment("POCL_KERNEL_CACHE", "0")
+                    .start();
             double opened = Meter.whenLogged(client, "device: ");
             table.add("Program ready by compiling, ms", host, Meter.whenLogged(client, "compiled in") - opened);
             for (int i = 1; i < SAVES; i++) {

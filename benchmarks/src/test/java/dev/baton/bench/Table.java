@@ -1,16 +1,16 @@
 package dev.baton.bench;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
 /** Collects samples by row and column, and prints their medians as Markdown. */
 final class Table {
     private final Map<String, Map<String, List<Double>>> rows = new LinkedHashMap<>();
@@ -18,7 +18,9 @@ final class Table {
 
     synchronized void add(String row, String column, double sample) {
         columns.add(column);
-        rows.computeIfAbsent(row, name -> new HashMap<>()).computeIfAbsent(column, name -> new ArrayList<>()).add(sample);
+        rows.computeIfAbsent(row, name -> new HashMap<>())
+                .computeIfAbsent(column, name -> new ArrayList<>())
+                .add(sample);
     }
 
     void print(String title) {
@@ -30,8 +32,11 @@ final class Table {
     }
 
     private static String median(List<Double> samples) {
-        double[] sorted = samples.stream().mapToDouble(Double::doubleValue).sorted().toArray();
+        double[] sorted =
+                samples.stream().mapToDouble(Double::doubleValue).sorted().toArray();
         double median = (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-        return new BigDecimal(median).round(new MathContext(median < 1000 ? 3 : 4)).toPlainString();
+        return new BigDecimal(median)
+                .round(new MathContext(median < 1000 ? 3 : 4))
+                .toPlainString();
     }
 }

@@ -1,9 +1,8 @@
 package dev.baton.bench;
 
 import java.nio.file.Files;
-import java.util.List;
 import java.nio.file.Path;
-
+import java.util.List;
 
 /** Each command of {@code baton}, from start to exit, on a job of one task and on one of a hundred. */
 final class ToolBench {

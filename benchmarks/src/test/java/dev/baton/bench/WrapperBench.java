@@ -1,26 +1,26 @@
 package dev.baton.bench;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.DoubleStream;
 import dev.baton.runtime.io.Durable;
+import dev.baton.shims.os.Platform;
+import dev.baton.testkit.StandInClient;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.baton.shims.os.Platform;
 import java.util.Random;
-import dev.baton.testkit.StandInClient;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.DoubleStream;
 
 /** The wrapper, as distributed and as packaged, beside the stock one. They take turns. */
 final class WrapperBench {
     private static final String CLOCK = "<task><application>date</application><command_line>+%s.%N</command_line>"
             + "<stdout_filename>clock</stdout_filename></task>\n";
-    private static final String SLEEP = "<task><application>sleep</application><command_line>600</command_line></task>\n";
+    private static final String SLEEP =
+            "<task><application>sleep</application><command_line>600</command_line></task>\n";
 
     private final Bench bench;
     private final Table table;
@@ -37,17 +37,29 @@ final class WrapperBench {
         stock.ifPresent(path -> wrappers.put("Stock", path));
         wrappers.put("Distributed", Bench.WRAPPER);
         Path project = bench.newDirectory();
-Bench.baton("package", "job-samples/two-tasks", "--app", "main", "--to", project);
-Path version = Durable.list(project.resolve("apps/main/1.00")).get(0);
-Path main = Durable.list(version).stream().filter(file -> file.getFileName().toString().startsWith("main_")).findFirst().orElseThrow();
-wrappers.put("Packaged", main);
-        bench.inSlot(List.of(main.toString()), Bench.TRUE, client -> table.add("First start, with unpacking, ms", "Packaged", Meter.run(client, true).millis()));
+        Bench.baton("package", "job-samples/two-tasks", "--app", "main", "--to", project);
+        Path version = Durable.list(project.resolve("apps/main/1.00")).get(0);
+        Path main = Durable.list(version).stream()
+                .filter(file -> file.getFileName().toString().startsWith("main_"))
+                .findFirst()
+                .orElseThrow();
+        wrappers.put("Packaged", main);
+        bench.inSlot(
+                List.of(main.toString()),
+                Bench.TRUE,
+                client -> table.add(
+                        "First start, with unpacking, ms",
+                        "Packaged",
+                        Meter.run(client, true).millis()));
     }
 
     private void each(int rounds, String tasks, Measure measure) throws Exception {
         for (int round = 0; round < rounds; round++) {
             for (Map.Entry<String, Path> wrapper : wrappers.entrySet()) {
-                bench.inSlot(List.of(wrapper.getValue().toString()), tasks, client -> measure.take(wrapper.getKey(), client));
+                bench.inSlot(
+                        List.of(wrapper.getValue().toString()),
+                        tasks,
+                        client -> measure.take(wrapper.getKey(), client));
             }
         }
     }
@@ -57,8 +69,11 @@ wrappers.put("Packaged", main);
         double began = Meter.now();
         client.start().process().waitFor();
         double ended = Meter.now();
-        DoubleStream tasks = client.awaitSuccess().read("clock").lines().mapToDouble(line -> 1000 * Double.parseDouble(line));
-        return DoubleStream.concat(tasks, DoubleStream.of(ended)).map(time -> time - began).toArray();
+        DoubleStream tasks =
+                client.awaitSuccess().read("clock").lines().mapToDouble(line -> 1000 * Double.parseDouble(line));
+        return DoubleStream.concat(tasks, DoubleStream.of(ended))
+                .map(time -> time - began)
+                .toArray();
     }
 
     void starts() throws Exception {
@@ -74,7 +89,12 @@ wrappers.put("Packaged", main);
     }
 
     private static long sleeper(StandInClient client) throws Exception {
-        client.start().await("the task starts", () -> client.processes().stream().anyMatch(process -> process.info().command().orElse("").endsWith("/sleep")));
+        client.start()
+                .await(
+                        "the task starts",
+                        () -> client.processes().stream()
+                                .anyMatch(process ->
+                                        process.info().command().orElse("").endsWith("/sleep")));
         return client.process().children().findFirst().orElseThrow().pid();
     }
 
@@ -83,7 +103,10 @@ wrappers.put("Packaged", main);
             long child = sleeper(client);
             table.add("Suspend, ms", wrapper, latency(client, client::suspend, () -> Meter.stopped(child)));
             table.add("Resume, ms", wrapper, latency(client, client::resume, () -> !Meter.stopped(child)));
-            table.add("Quit, ms", wrapper, latency(client, () -> CompletableFuture.runAsync(client::quit), () -> !client.running()));
+            table.add(
+                    "Quit, ms",
+                    wrapper,
+                    latency(client, () -> CompletableFuture.runAsync(client::quit), () -> !client.running()));
         });
     }
 
@@ -132,13 +155,18 @@ wrappers.put("Packaged", main);
             Files.createLink(client.output("in.zip"), zip);
             table.add("Unzip " + what + ", start to first child, ms", wrapper, clocks(client)[0]);
         });
-        String link = "<task><application>sh</application><command_line>-c 'ln " + zip.getParent() + "/*.dat .'</command_line></task>\n";
-        String output = "<zip_output>\n<zipfilename>out.zip</zipfilename>\n<filename>\\.dat$</filename>\n</zip_output>\n";
+        String link = "<task><application>sh</application><command_line>-c 'ln " + zip.getParent()
+                + "/*.dat .'</command_line></task>\n";
+        String output =
+                "<zip_output>\n<zipfilename>out.zip</zipfilename>\n<filename>\\.dat$</filename>\n</zip_output>\n";
         each(3, link + CLOCK + output, (wrapper, client) -> {
             Files.createSymbolicLink(client.slot().resolve("sh"), Path.of("/bin/sh"));
             Path result = client.output("out.zip");
             double appeared = Meter.when(client.start(), () -> Files.exists(result));
-            table.add("Zip " + what + ", task's end to zip, ms", wrapper, appeared - 1000 * Double.parseDouble(client.awaitSuccess().read("clock")));
+            table.add(
+                    "Zip " + what + ", task's end to zip, ms",
+                    wrapper,
+                    appeared - 1000 * Double.parseDouble(client.awaitSuccess().read("clock")));
             table.add("Zip " + what + ", size, MB", wrapper, Files.size(result) / 1e6);
         });
     }
