@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -92,6 +94,11 @@ public interface Platform {
 
     /** The file name of a program: with {@code .exe} where that is needed. */
     String programName(String name);
+
+    /** How a C program, such as one that started this process, turns a file's name into bytes. */
+    default Charset fileNames() {
+        return StandardCharsets.UTF_8;
+    }
 
     /** Starts keeping track of child processes. The action runs whenever one that was started exits. */
     ProcessFamily newFamily(Runnable onExit);

@@ -3,6 +3,7 @@ package dev.baton.shims.windows;
 import com.sun.jna.Callback;
 import com.sun.jna.Native;
 import java.io.IOException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Raw calls into kernel32, for 64-bit Windows. Handles and pointers are longs. */
@@ -15,6 +16,9 @@ final class Kernel32 {
     static final int SHARE_ALL = 7;
     static final int OPEN_EXISTING = 3;
     static final int OPEN_ALWAYS = 4;
+
+    static final int ACCESS_DENIED = 5;
+    static final int SHARING_VIOLATION = 32;
 
     static final int STD_ERROR = -12;
     static final int WAIT_TIMEOUT = 258;
@@ -45,6 +49,8 @@ final class Kernel32 {
 
     static native int K32GetProcessMemoryInfo(long process, long[] counters, int size);
 
+    static native int SetPriorityClass(long process, int priorityClass);
+
     static native int GetPriorityClass(long process);
 
     static native int CloseHandle(long handle);
@@ -56,6 +62,8 @@ final class Kernel32 {
     static native int GetConsoleMode(long handle, int[] mode);
 
     static native int SetConsoleCtrlHandler(ControlHandler handler, int add);
+
+    static native int SetProcessShutdownParameters(int level, int flags);
 
     static native long CreateFileW(
             char[] name, int access, int share, int @Nullable [] security, int creation, int flags, long template);
@@ -113,6 +121,15 @@ final class Kernel32 {
 
     static char[] text(Object value) {
         return (value + "\0").toCharArray();
+    }
+
+    /** A file's name in the form that may be longer than 260 characters. */
+    static char[] path(Path file) {
+        String name = file.toAbsolutePath().normalize().toString();
+        if (name.length() < 248) {
+            return text(name);
+        }
+        return text(name.startsWith("\\\\") ? "\\\\?\\UNC" + name.substring(1) : "\\\\?\\" + name);
     }
 
     /** The error of the call that has just failed. */

@@ -6,6 +6,7 @@ import dev.baton.shims.os.ProcessSet;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +22,7 @@ final class WindowsChild implements Child, ProcessSet {
     /** Kill on close, and end a process that crashes without showing a dialog. */
     private static final int LIMITS = 0x2000 | 0x400;
 
-    private static final int SUSPEND_RESUME = 0x800;
+    private static final int SUSPEND_AND_QUERY = 0x800 | 0x400;
     private static final int MAX_ROUNDS = 100;
 
     /** The statuses of a process that Ctrl-C, a log-off or a shutdown ended, or kept from starting. */
@@ -41,19 +42,15 @@ final class WindowsChild implements Child, ProcessSet {
     }
 
     static WindowsChild start(Command command, Runnable onExit) throws IOException {
-        long[] created = Creation.create(command);
-        long process = created[0];
         long job = Kernel32.CreateJobObjectW(0, 0);
-        int[] limits = new int[36];
-        limits[4] = LIMITS;
-        if (job == 0
-                || Kernel32.SetInformationJobObject(job, EXTENDED_LIMITS, limits, 4 * limits.length) == 0
-                || Kernel32.AssignProcessToJobObject(job, process) == 0) {
-            IOException failure = Kernel32.failure("cannot put " + command.program() + " in a job object");
-            Kernel32.TerminateProcess(process, 1);
-            LongStream.of(process, created[1], job).forEach(Kernel32::CloseHandle);
-            throw failure;
+        long[] created;
+        try {
+            created = createIn(job, command);
+        } catch (IOException e) {
+            Kernel32.CloseHandle(job);
+            throw e;
         }
+        long process = created[0];
         Kernel32.ResumeThread(created[1]);
         Kernel32.CloseHandle(created[1]);
         WindowsChild child = new WindowsChild(job, created[2]);
@@ -73,28 +70,47 @@ final class WindowsChild implements Child, ProcessSet {
         return child;
     }
 
-    private long[] members() {
-        long[] list = new long[64];
-        while (Kernel32.QueryInformationJobObject(job, PROCESS_IDS, list, 8 * list.length, 0) == 0
-                && list.length < 1 << 20) {
-            list = new long[4 * list.length];
+    private static long[] createIn(long job, Command command) throws IOException {
+        int[] limits = new int[36];
+        limits[4] = LIMITS;
+        if (job == 0 || Kernel32.SetInformationJobObject(job, EXTENDED_LIMITS, limits, 4 * limits.length) == 0) {
+            throw Kernel32.failure("cannot make a job object");
         }
-        return Arrays.copyOfRange(list, 1, 1 + (int) (list[0] >>> 32));
+        long[] created = Creation.create(command, job);
+        if (!isIn(job, created[0]) && Kernel32.AssignProcessToJobObject(job, created[0]) == 0) {
+            IOException failure = Kernel32.failure("cannot put " + command.program() + " in a job object");
+            Kernel32.TerminateProcess(created[0], 1);
+            LongStream.of(created[0], created[1]).forEach(Kernel32::CloseHandle);
+            throw failure;
+        }
+        return created;
     }
 
-    /** Pauses each member once, looking again until no new one appears. */
+    private static boolean isIn(long job, long process) {
+        int[] inJob = new int[1];
+        return Kernel32.IsProcessInJob(process, job, inJob) != 0 && inJob[0] != 0;
+    }
+
+    /** The list starts with two counts: of the members, and of those that there was room for. */
+    private long[] members() {
+        for (int room = 64; ; room *= 4) {
+            long[] list = new long[1 + room];
+            Kernel32.QueryInformationJobObject(job, PROCESS_IDS, list, 8 * list.length, 0);
+            int listed = (int) (list[0] >>> 32);
+            if (listed < room && (int) list[0] <= room) {
+                return Arrays.copyOfRange(list, 1, 1 + listed);
+            }
+        }
+    }
+
+    /** Pauses each member once. One may start another just before it is paused or ends, so it looks until none is new. */
     void suspend() {
-        for (int round = 0, before = -1; paused.size() > before && round < MAX_ROUNDS; round++) {
-            before = paused.size();
+        Set<Long> seen = new HashSet<>(paused.keySet());
+        for (int round = 0, before = -1; seen.size() > before && round < MAX_ROUNDS; round++) {
+            before = seen.size();
             for (long member : members()) {
-                long process = paused.containsKey(member)
-                        ? 0
-                        : Kernel32.OpenProcess(SUSPEND_RESUME | Kernel32.QUERY_LIMITED | 0x400, 0, (int) member);
-                int[] inJob = new int[1];
-                if (process != 0
-                        && Kernel32.IsProcessInJob(process, job, inJob) != 0
-                        && inJob[0] != 0
-                        && Ntdll.NtSuspendProcess(process) == 0) {
+                long process = seen.add(member) ? Kernel32.OpenProcess(SUSPEND_AND_QUERY, 0, (int) member) : 0;
+                if (process != 0 && isIn(job, process) && Ntdll.NtSuspendProcess(process) == 0) {
                     paused.put(member, process);
                 } else if (process != 0) {
                     Kernel32.CloseHandle(process);

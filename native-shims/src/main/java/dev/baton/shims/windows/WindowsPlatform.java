@@ -8,9 +8,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.charset.Charset;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardOpenOption;
@@ -18,8 +20,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -27,8 +31,8 @@ import java.util.function.BooleanSupplier;
 public final class WindowsPlatform implements Platform {
     public static final Platform INSTANCE = new WindowsPlatform();
 
-    private static final int ACCESS_DENIED = 5;
-    private static final int SHARING_VIOLATION = 32;
+    private static final int FILE_NOT_FOUND = 2;
+    private static final int PATH_NOT_FOUND = 3;
     private static final int MAP_ALL = 0xF001F;
     private static final int READ_WRITE = 4;
     private static final int REPLACE_AND_WRITE_THROUGH = 0x1 | 0x8;
@@ -38,6 +42,14 @@ public final class WindowsPlatform implements Platform {
 
     /** File systems keep times to as little as two seconds. */
     private static final long TIME_SLACK_MILLIS = 2500;
+
+    /** Windows writes changed data out by itself well within this time. */
+    private static final long WRITE_BACK_MILLIS = 120_000;
+
+    /** Processes are shut down from the highest level to the lowest, and tasks have 0x280. */
+    private static final int BEFORE_TASKS = 0x300;
+
+    private static final Path RUNTIME = Path.of(System.getProperty("java.home"));
 
     private static final ThreadLocal<Long> TIMER =
             ThreadLocal.withInitial(() -> Kernel32.CreateWaitableTimerExW(0, 0, HIGH_RESOLUTION, TIMER_ALL));
@@ -91,10 +103,12 @@ public final class WindowsPlatform implements Platform {
     @Override
     public Optional<Closeable> tryLock(Path file) throws IOException {
         long handle =
-                Kernel32.CreateFileW(Kernel32.text(file), Kernel32.GENERIC_WRITE, 0, null, Kernel32.OPEN_ALWAYS, 0, 0);
+                Kernel32.CreateFileW(Kernel32.path(file), Kernel32.GENERIC_WRITE, 0, null, Kernel32.OPEN_ALWAYS, 0, 0);
         if (handle != Kernel32.INVALID) {
-            return Optional.of(() -> Kernel32.CloseHandle(handle));
-        } else if (Native.getLastError() == SHARING_VIOLATION) {
+            // Closing twice would close whatever has been given the same number since.
+            AtomicLong held = new AtomicLong(handle);
+            return Optional.of(() -> Kernel32.CloseHandle(held.getAndSet(0)));
+        } else if (Native.getLastError() == Kernel32.SHARING_VIOLATION) {
             return Optional.empty();
         }
         throw Kernel32.failure("cannot open " + file);
@@ -109,7 +123,7 @@ public final class WindowsPlatform implements Platform {
         // A process of another account cannot be opened, and is there for as long as that is the reason.
         return () -> {
             long other = Kernel32.OpenProcess(Kernel32.SYNCHRONIZE, 0, (int) pid);
-            boolean denied = other == 0 && Native.getLastError() == ACCESS_DENIED;
+            boolean denied = other == 0 && Native.getLastError() == Kernel32.ACCESS_DENIED;
             Kernel32.CloseHandle(other);
             return denied;
         };
@@ -117,16 +131,21 @@ public final class WindowsPlatform implements Platform {
 
     @Override
     public void onTermination(Runnable action) {
-        Kernel32.ControlHandler handler = event -> {
+        // After a close, a log-off or a shutdown, Windows ends the process as soon as it has its answer.
+        Runnable lastAction = () -> {
             action.run();
-            // After a close, a log-off or a shutdown, Windows ends the process as soon as this returns.
-            if (event >= CLOSE_EVENT) {
-                Kernel32.WaitForSingleObject(Kernel32.GetCurrentProcess(), Kernel32.FOREVER);
-            }
+            Kernel32.WaitForSingleObject(Kernel32.GetCurrentProcess(), Kernel32.FOREVER);
+        };
+        Kernel32.ControlHandler handler = event -> {
+            (event >= CLOSE_EVENT ? lastAction : action).run();
             return 1;
         };
         handlers.add(handler);
         Kernel32.SetConsoleCtrlHandler(handler, 1);
+        Kernel32.SetProcessShutdownParameters(BEFORE_TASKS, 0);
+        Thread listener = new Thread(() -> SessionEnd.listen(lastAction), "baton-session-end");
+        listener.setDaemon(true);
+        listener.start();
     }
 
     @Override
@@ -163,9 +182,12 @@ public final class WindowsPlatform implements Platform {
 
     @Override
     public void replace(Path from, Path to) throws IOException {
-        if (Kernel32.MoveFileExW(Kernel32.text(from), Kernel32.text(to), REPLACE_AND_WRITE_THROUGH) == 0) {
+        if (Kernel32.MoveFileExW(Kernel32.path(from), Kernel32.path(to), REPLACE_AND_WRITE_THROUGH) == 0) {
+            int error = Native.getLastError();
             String cause = Kernel32.failure("cannot rename").getMessage();
-            throw new FileSystemException(from.toString(), to.toString(), cause);
+            throw error == FILE_NOT_FOUND || error == PATH_NOT_FOUND
+                    ? new NoSuchFileException(from.toString(), to.toString(), cause)
+                    : new FileSystemException(from.toString(), to.toString(), cause);
         }
     }
 
@@ -174,15 +196,23 @@ public final class WindowsPlatform implements Platform {
         // Renames are written through, and NTFS logs a new entry with its file.
     }
 
+    /**
+     * Only an administrator can flush a volume, so this flushes files. That needs them open for writing, which keeps
+     * another job from loading one as a program. So it leaves out all that it can: old files and shared programs.
+     */
     @Override
     public void syncChanges(List<Path> directories, long sinceMillis) throws IOException {
+        long since = Math.max(sinceMillis - TIME_SLACK_MILLIS, System.currentTimeMillis() - WRITE_BACK_MILLIS);
         SimpleFileVisitor<Path> syncer = new SimpleFileVisitor<>() {
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes found) throws IOException {
-                if (Math.max(
-                                found.lastModifiedTime().toMillis(),
-                                found.creationTime().toMillis())
-                        >= sinceMillis - TIME_SLACK_MILLIS) {
+                String name = file.toString().toLowerCase(Locale.ROOT);
+                boolean sharedProgram = !file.startsWith(directories.get(0))
+                        && (name.endsWith(".exe") || name.endsWith(".dll") || file.startsWith(RUNTIME));
+                long changed = Math.max(
+                        found.lastModifiedTime().toMillis(),
+                        found.creationTime().toMillis());
+                if (changed >= since && !sharedProgram) {
                     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
                         channel.force(true);
                     } catch (FileSystemException inUseOrReadOnly) {
@@ -212,7 +242,7 @@ public final class WindowsPlatform implements Platform {
     /** The file's BY_HANDLE_FILE_INFORMATION; nothing if it is not there. */
     private static int[] describe(Path file) {
         long handle =
-                Kernel32.CreateFileW(Kernel32.text(file), 0x80, Kernel32.SHARE_ALL, null, Kernel32.OPEN_EXISTING, 0, 0);
+                Kernel32.CreateFileW(Kernel32.path(file), 0x80, Kernel32.SHARE_ALL, null, Kernel32.OPEN_EXISTING, 0, 0);
         if (handle == Kernel32.INVALID) {
             return new int[0];
         }
@@ -232,14 +262,20 @@ public final class WindowsPlatform implements Platform {
         // Windows has no permission bits.
     }
 
+    /** By upper case, which is also the order that an environment block must have. */
     @Override
     public Comparator<String> variableNames() {
-        return String.CASE_INSENSITIVE_ORDER;
+        return Comparator.comparing(name -> name.toUpperCase(Locale.ROOT));
     }
 
     @Override
     public String programName(String name) {
         return name + ".exe";
+    }
+
+    @Override
+    public Charset fileNames() {
+        return Charset.forName(System.getProperty("sun.jnu.encoding"));
     }
 
     @Override

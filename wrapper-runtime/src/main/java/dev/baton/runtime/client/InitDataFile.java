@@ -6,6 +6,7 @@ import dev.baton.BatonException;
 import dev.baton.InitData;
 import dev.baton.runtime.xml.XmlDocument;
 import dev.baton.runtime.xml.XmlNode;
+import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -28,7 +29,18 @@ public final class InitDataFile {
             return InitData.NONE;
         }
         XmlDocument.checkSize(Slot.INIT_DATA, file);
-        return parse(new String(Files.readAllBytes(file), UTF_8));
+        byte[] bytes = Files.readAllBytes(file);
+        StringBuilder text = new StringBuilder(new String(bytes, UTF_8));
+        // The client copies in the bytes of a directory's name as the system gave them, which on Windows is not UTF-8.
+        String asNames = new String(bytes, Platform.current().fileNames());
+        for (String tag : List.of("project_dir>", "boinc_dir>")) {
+            int start = asNames.indexOf("<" + tag);
+            int end = asNames.indexOf("</" + tag);
+            if (start >= 0 && end > start) {
+                text.replace(text.indexOf("<" + tag), text.indexOf("</" + tag), asNames.substring(start, end));
+            }
+        }
+        return parse(text.toString());
     }
 
     public static InitData parse(String text) {

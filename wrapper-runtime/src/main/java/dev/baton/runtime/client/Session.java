@@ -7,12 +7,12 @@ import dev.baton.Message;
 import dev.baton.device.Assignment;
 import dev.baton.device.DeviceRequest;
 import dev.baton.device.DeviceRule;
+import dev.baton.runtime.io.Durable;
 import dev.baton.runtime.io.Log;
 import dev.baton.runtime.io.Text;
 import dev.baton.shims.os.Platform;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -91,7 +91,7 @@ public final class Session {
         try {
             slot.started();
             Closeable lock = lock(slot, control, log);
-            Files.deleteIfExists(slot.file(Slot.FINISH_FILE));
+            Durable.delete(slot.file(Slot.FINISH_FILE));
             Session session = new Session(slot, log, arguments, control, lock, InitDataFile.read(slot));
             Thread thread = new Thread(session::pump, "baton-client");
             thread.setDaemon(true);
@@ -209,7 +209,7 @@ public final class Session {
         thread.setDaemon(true);
         thread.start();
         if (outcome instanceof Outcome.Failed) {
-            Files.deleteIfExists(slot.file(Slot.FINISH_FILE));
+            Durable.delete(slot.file(Slot.FINISH_FILE));
         } else if (outcome instanceof Outcome.Stopped && !standalone()) {
             Ending.write(slot, log, Slot.TEMPORARY_EXIT, 1, Optional.empty());
         }

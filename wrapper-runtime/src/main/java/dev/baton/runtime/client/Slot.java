@@ -2,6 +2,7 @@ package dev.baton.runtime.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.runtime.io.Durable;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -76,8 +77,8 @@ public record Slot(Path directory) {
      * the JVM is no error, and a mark that makes the next start check its runtime.
      */
     public void started() throws IOException {
-        Files.deleteIfExists(file(TEMPORARY_EXIT));
-        Files.deleteIfExists(file(STARTING));
+        Durable.delete(file(TEMPORARY_EXIT));
+        Durable.delete(file(STARTING));
     }
 
     /** Whether a name at the top of the slot is the client's or Baton's, and not the job's. */

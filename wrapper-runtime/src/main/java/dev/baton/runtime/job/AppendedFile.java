@@ -109,7 +109,8 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
 
     private void cutTo(long newLength) throws IOException {
         if (channel == null) {
-            channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            channel = Durable.patiently(
+                    () -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
         }
         channel.truncate(newLength);
         length = newLength;

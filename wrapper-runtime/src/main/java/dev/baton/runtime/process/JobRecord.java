@@ -155,7 +155,8 @@ public final class JobRecord {
 
     /** Writes in place, which needs one sync where renaming needs two. A header gives its own length. */
     private static void overwrite(Path file, byte[] bytes, boolean header) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel channel =
+                Durable.patiently(() -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE))) {
             Durable.write(channel, ByteBuffer.wrap(bytes));
             if (header) {
                 channel.force(false);

@@ -5,6 +5,7 @@ import dev.baton.runtime.client.Control;
 import dev.baton.runtime.client.Outcome;
 import dev.baton.runtime.client.Session;
 import dev.baton.runtime.client.Slot;
+import dev.baton.runtime.io.Durable;
 import dev.baton.runtime.io.Text;
 import dev.baton.runtime.jobxml.ProcessSpec;
 import dev.baton.runtime.jobxml.ProcessSpec.Flag;
@@ -72,7 +73,7 @@ public final class ProcessRun {
             return 0;
         }
         double fraction = new ProgressFile(file).read();
-        Files.delete(file);
+        Durable.delete(file);
         return fraction;
     }
 
