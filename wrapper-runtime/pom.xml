@@ -79,4 +79,43 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- With -Dwindows.jdk=DIR, the distribution for Windows is built too. That needs MinGW. -->
+    <profile>
+      <id>windows</id>
+      <activation>
+        <property>
+          <name>windows.jdk</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>windows-distribution</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.baton.runtime.packaging.Distribution</argument>
+                    <argument>${project.build.directory}/baton-windows</argument>
+                    <argument>${windows.jdk}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
