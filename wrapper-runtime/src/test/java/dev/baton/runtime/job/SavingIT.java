@@ -57,7 +57,7 @@ class SavingIT extends AppHarness {
         until(() -> job.poll() && job.elapsedTime().toMillis() > 500);
         assertThat(Path.of("baton_state/app")).doesNotExist();
         job.minCheckpointPeriod(Duration.ZERO);
-        assertThat(job.pollWanted()).isTrue();
+        until(job::pollWanted);
         job.poll();
     }
 
