@@ -4,7 +4,7 @@
 #include <string.h>
 #include <windows.h>
 
-enum { FRAMES = 40, STEPS = 100000 };
+enum { FRAMES = 100, STEPS = 40000 };
 
 static void check(int failed, const char *what) {
     if (!failed) return;

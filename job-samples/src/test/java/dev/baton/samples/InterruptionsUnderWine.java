@@ -72,10 +72,8 @@ class InterruptionsUnderWine {
             job.awaitBeats("app");
             assertThat(job.quit()).isEqualTo(RESTART);
 
-            job.client
-                    .start(words)
-                    .awaitLog("resuming at step " + job.beats("app"))
-                    .awaitCheckpoint();
+            long done = job.beats("app");
+            job.client.start(words).awaitLog("resuming at step " + done + ",").awaitCheckpoint();
             assertThat(job.end("kill")).isEqualTo(RESTART);
             assertThat(result).doesNotExist();
 
@@ -107,8 +105,8 @@ class InterruptionsUnderWine {
             for (int step = 1, seed = 1, position = 0; step <= 4_000_000; step++) {
                 seed = seed * 1664525 + 1013904223;
                 position += seed < 0 ? 1 : -1;
-                if (step % 100_000 == 0) {
-                    unbroken.add("frame " + step / 100_000 + ": " + position);
+                if (step % 40_000 == 0) {
+                    unbroken.add("frame " + step / 40_000 + ": " + position);
                 }
             }
             assertThat(Files.readAllLines(result)).isEqualTo(unbroken);

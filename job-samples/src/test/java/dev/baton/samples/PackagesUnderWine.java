@@ -105,6 +105,24 @@ class PackagesUnderWine {
     }
 
     @Test
+    void aRenameWaitsForAVirusScanner() throws Exception {
+        try (WindowsJob job = new WindowsJob(Wine.linkedApp(), Wine.DATA)) {
+            job.hold("sum.txt");
+            job.go("app");
+            job.client
+                    .start()
+                    .await(
+                            "the result is written",
+                            () -> job.file("sum.txt.baton-tmp").toFile().length() > 0);
+            job.awaitBeats("holder", "holder", "holder");
+            assertThat(job.file("sum.txt")).isEmptyFile();
+            job.go("holder");
+            job.finish();
+            assertThat(job.client.read("sum.txt")).startsWith("199990000");
+        }
+    }
+
+    @Test
     void aSaveWaitsForAVirusScanner() throws Exception {
         try (WindowsJob job = WindowsJob.of(task("wait a", "") + task("wait b", "") + task("exit 0", ""))) {
             job.go("a");

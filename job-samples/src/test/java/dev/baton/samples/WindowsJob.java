@@ -67,9 +67,9 @@ final class WindowsJob implements AutoCloseable {
     }
 
     /** Has another process hold a file open, as a virus scanner would, until {@code holder} is told to go. */
-    void hold(String name) throws IOException {
+    void hold(String name) throws Exception {
         Files.write(file(name), new byte[0], StandardOpenOption.CREATE);
-        Process holder = new ProcessBuilder("wine", "task.exe", "hold", "holder", name)
+        Process holder = new ProcessBuilder("wine", Wine.task().toString(), "hold", "holder", name)
                 .directory(client.slot().toFile())
                 .start();
         while (beats("holder") == 0) {
