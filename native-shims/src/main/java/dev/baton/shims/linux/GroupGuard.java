@@ -17,14 +17,20 @@ final class GroupGuard {
 
     private final int[] ends = new int[2];
 
-    GroupGuard(int group) throws IOException {
+    /** Does all that can be done before the group exists, so that it is unguarded for as short a time as possible. */
+    GroupGuard() throws IOException {
         if (Libc.pipe2(ends, Libc.O_CLOEXEC) != 0) {
             throw Libc.failure("cannot make a pipe", Native.getLastError());
         }
         for (int end : ends) {
-            Libc.fcntl(end, F_SETOWN, -group);
             Libc.fcntl(end, F_SETSIG, Libc.SIGKILL);
             Libc.fcntl(end, F_SETFL, O_ASYNC);
+        }
+    }
+
+    void watch(int group) {
+        for (int end : ends) {
+            Libc.fcntl(end, F_SETOWN, -group);
         }
     }
 

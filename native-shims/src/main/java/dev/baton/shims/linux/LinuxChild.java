@@ -12,33 +12,29 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A child and the thread that starts it and waits for it. */
 final class LinuxChild implements Child {
-    /** Linux ignores this limit but passes it on to every descendant, so its value can mark a tree. */
-    private static final int RLIMIT_LOCKS = 10;
-
     private static final int P_PID = 1;
     private static final int EXITED_BUT_NOT_REAPED = 0x4 | 0x1000000;
-    private static final AtomicLong MARKS = new AtomicLong(1L << 62);
 
     private final LinuxFamily family;
-    private final long mark;
+    private final Mark mark;
+    private final GroupGuard guard = new GroupGuard();
     private final CountDownLatch started = new CountDownLatch(1);
     private volatile int pid;
     private volatile @Nullable IOException failure;
     private volatile @Nullable Exit exit;
     private volatile boolean catchesTerm;
 
-    private LinuxChild(LinuxFamily family, boolean separable) {
+    private LinuxChild(LinuxFamily family, Mark mark) throws IOException {
         this.family = family;
-        mark = separable ? MARKS.incrementAndGet() : 0;
+        this.mark = mark;
     }
 
-    static LinuxChild start(LinuxFamily family, Command command, Runnable onExit) throws IOException {
-        LinuxChild child = new LinuxChild(family, command.separable());
+    static LinuxChild start(LinuxFamily family, Mark mark, Command command, Runnable onExit) throws IOException {
+        LinuxChild child = new LinuxChild(family, mark);
         Thread thread = new Thread(() -> child.live(command, onExit), "baton-child");
         thread.setDaemon(true);
         thread.start();
@@ -56,23 +52,22 @@ final class LinuxChild implements Child {
     }
 
     private void live(Command command, Runnable onExit) {
-        long[] limit = new long[2];
-        Libc.prlimit(0, RLIMIT_LOCKS, null, limit);
+        Mark own = Mark.of(0);
         try {
             // Niceness belongs to a thread, so the child has it from its first instruction and the JVM does not.
             int nice = niceness(command.priority());
             if (nice != 0) {
                 Libc.setpriority(0, 0, nice);
             }
-            if (mark != 0) {
-                Libc.prlimit(0, RLIMIT_LOCKS, new long[] {mark, limit[1]}, null);
-            }
+            mark.wear();
             pid = Spawn.start(command);
+            guard.watch(pid);
         } catch (IOException | RuntimeException e) {
+            guard.release();
             failure = e instanceof IOException known ? known : new IOException(e);
             return;
         } finally {
-            Libc.prlimit(0, RLIMIT_LOCKS, limit, null);
+            own.wear();
             started.countDown();
         }
         exit = await();
@@ -130,7 +125,10 @@ final class LinuxChild implements Child {
             Set<Integer> pids = new HashSet<>();
             List<Proc> members = new ArrayList<>();
             for (Proc proc : family.members()) {
-                if (proc.group() == pid || proc.pid() == pid || pids.contains(proc.parent()) || marked(proc)) {
+                if (proc.group() == pid
+                        || proc.pid() == pid
+                        || pids.contains(proc.parent())
+                        || Mark.of(proc.pid()).value() == mark.value()) {
                     pids.add(proc.pid());
                     members.add(proc);
                 }
@@ -139,8 +137,7 @@ final class LinuxChild implements Child {
         });
     }
 
-    private boolean marked(Proc proc) {
-        long[] limit = new long[2];
-        return mark != 0 && Libc.prlimit(proc.pid(), RLIMIT_LOCKS, null, limit) == 0 && limit[0] == mark;
+    GroupGuard guard() {
+        return guard;
     }
 }

@@ -27,6 +27,7 @@ final class LinuxFamily implements ProcessFamily {
     private final Signalled everyone = new Signalled(this::members);
     private final double earlierChildren = Libc.usage(-1);
     private double cpu;
+    private Mark mark = Mark.newFamily();
     private List<String> strays = List.of();
 
     LinuxFamily(Runnable onExit) {
@@ -36,9 +37,10 @@ final class LinuxFamily implements ProcessFamily {
 
     @Override
     public Child start(Command command) throws IOException {
-        LinuxChild child = LinuxChild.start(this, command, onExit);
+        mark = mark.next();
+        LinuxChild child = LinuxChild.start(this, mark, command, onExit);
         running.add(child);
-        GroupGuard old = guards.put((int) child.pid(), new GroupGuard((int) child.pid()));
+        GroupGuard old = guards.put((int) child.pid(), child.guard());
         if (old != null) {
             old.release();
         }
@@ -87,7 +89,7 @@ final class LinuxFamily implements ProcessFamily {
     public double cpuSeconds() {
         // Reaped time is read first, so that a process that exits meanwhile is missed once and never counted twice.
         double total = Libc.usage(-1) - earlierChildren;
-        List<String> outside = new ArrayList<>();
+        List<String> outside = new ArrayList<>(List.of(familyName(mark)));
         for (Proc proc : members()) {
             total += proc.ticks() / 100.0;
             if (!guards.containsKey(proc.group()) && proc.alive()) {
@@ -126,13 +128,24 @@ final class LinuxFamily implements ProcessFamily {
 
     private static List<Proc> named(List<String> names) {
         List<Proc> found = new ArrayList<>();
+        Set<String> pids = new HashSet<>();
         for (String name : names) {
-            Proc proc = Proc.of(Integer.parseInt(name.substring(0, name.indexOf('@'))));
-            if (proc != null && proc.alive() && name(proc).equals(name)) {
+            pids.add(name.split("@", -1)[0]);
+        }
+        for (String entry : Proc.list("/proc")) {
+            int pid = Character.isDigit(entry.charAt(0)) ? Integer.parseInt(entry) : 0;
+            boolean marked = pid > 0 && names.contains(familyName(Mark.of(pid)));
+            Proc proc = marked || pids.contains(entry) ? Proc.of(pid) : null;
+            if (proc != null && proc.alive() && (marked || names.contains(name(proc)))) {
                 found.add(proc);
             }
         }
         return found;
+    }
+
+    /** Stands for the processes that were started or detached too late to be named, unless they changed their mark. */
+    private static String familyName(Mark mark) {
+        return "family-" + mark.family();
     }
 
     private static String name(Proc proc) {

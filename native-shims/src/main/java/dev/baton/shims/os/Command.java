@@ -15,7 +15,6 @@ import java.util.Optional;
  * @param stdin a file to read, or else the parent's standard input
  * @param stdout a file to append to; without one, the parent's standard output on Linux and the log on Windows
  * @param stderr a file to append to, or else the log
- * @param separable whether {@link Child#tree()} must also find descendants that detach themselves
  */
 public record Command(
         Path program,
@@ -27,5 +26,4 @@ public record Command(
         Optional<Path> stdout,
         Optional<Path> stderr,
         Path log,
-        Priority priority,
-        boolean separable) {}
+        Priority priority) {}

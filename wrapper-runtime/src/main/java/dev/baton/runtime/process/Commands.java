@@ -56,8 +56,7 @@ public record Commands(Slot slot, InitData initData, Assignment assignment, int 
                 file(task.stdout()),
                 file(task.stderr()),
                 slot.file(Slot.LOG),
-                priority(task),
-                task.timeLimit() > 0 || task.has(Flag.WAIT_FOR_CHILDREN));
+                priority(task));
     }
 
     /** The slot's file of that name; or the one in {@code exec_dir}, which is where the stock wrapper ends up looking. */

@@ -74,8 +74,9 @@ public final class GpuWatch {
         if (started && task.has(Flag.DEVICE_BOUND) && change(record.recorded) == Change.MODEL) {
             return true;
         }
-        if (change(record.running).compareTo(Change.DRIVER) >= 0) {
-            removeDeviceFiles(task);
+        noteRunning();
+        if (record.foreignFiles && !task.deviceFiles().isEmpty()) {
+            removeDeviceFiles();
         }
         if (!started) {
             if (record.tasksDone > 0) {
@@ -169,6 +170,8 @@ public final class GpuWatch {
                                 ? ""
                                 : "; its files in " + directory + " could not be reset"));
         record.startingOver = true;
+        // The files that come back may be older than this GPU's turn.
+        record.foreignFiles |= change(record.recorded).compareTo(Change.DRIVER) >= 0;
         if (from < record.tasksDone) {
             record.moveTo(0, noTasksDigest);
         }
@@ -215,16 +218,20 @@ public final class GpuWatch {
                 .toList();
     }
 
-    private void removeDeviceFiles(ProcessSpec task) throws IOException {
-        for (String pattern : task.deviceFiles()) {
+    /** Removes those of every task, as a later one's were compiled before the same change. */
+    private void removeDeviceFiles() throws IOException {
+        for (String pattern : names(task -> task.deviceFiles().stream())) {
             PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + pattern);
             for (String name : Baseline.walk(slot)) {
                 if (matcher.matches(Path.of(name))) {
-                    session.log().line("removing " + name + ", which was compiled for " + record.running.orElseThrow());
+                    session.log()
+                            .line("removing " + name + ", which may be for another model or driver than " + seat());
                     Durable.deleteTree(slot.file(name));
                 }
             }
         }
+        session.syncOutputs();
+        record.foreignFiles = false;
     }
 
     private Probe probe() throws IOException {
@@ -282,8 +289,13 @@ public final class GpuWatch {
         return before.isPresent() ? RestartRule.change(before.get(), seat()) : Change.NONE;
     }
 
-    private void note() throws IOException {
+    private void noteRunning() {
+        record.foreignFiles |= change(record.running).compareTo(Change.DRIVER) >= 0;
         record.running = Optional.of(seat());
+    }
+
+    private void note() throws IOException {
+        noteRunning();
         record.recorded = recordedHere ? record.running : record.recorded;
         record.save(session.accounts());
     }

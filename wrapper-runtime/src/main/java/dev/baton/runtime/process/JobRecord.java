@@ -58,6 +58,9 @@ public final class JobRecord {
     /** The stamp of the task's checkpoint file when {@link #recorded} was last right. */
     String stamp = "";
 
+    /** Whether there may be {@code device_files} of another model or driver than {@link #running}'s. */
+    boolean foreignFiles;
+
     /** Whether starting over had begun and may not have ended. */
     boolean startingOver;
 
@@ -118,6 +121,7 @@ public final class JobRecord {
         running = seat(header, "running.");
         stamp = header.text("stamp");
         startingOver = header.has("starting-over");
+        foreignFiles = header.has("foreign-files");
     }
 
     /** Saves it durably, with the job's times as they are now. */
@@ -136,6 +140,9 @@ public final class JobRecord {
         put(header, "running.", running);
         if (startingOver) {
             header.put("starting-over", true);
+        }
+        if (foreignFiles) {
+            header.put("foreign-files", true);
         }
         byte[] bytes = header.encode(KIND);
         Path directory = Durable.directory(slot.file(Slot.STATE));

@@ -55,8 +55,7 @@ final class Probe {
                 Optional.of(output),
                 Optional.empty(),
                 output,
-                Priority.INHERITED,
-                false));
+                Priority.INHERITED));
         deadline = session.accounts().running() + SECONDS;
     }
 

@@ -9,6 +9,7 @@ import dev.baton.runtime.io.Durable;
 import dev.baton.runtime.io.Text;
 import dev.baton.runtime.jobxml.ProcessSpec;
 import dev.baton.runtime.jobxml.ProcessSpec.Flag;
+import dev.baton.runtime.jobxml.TaskSpec;
 import dev.baton.shims.os.Child;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Platform;
@@ -66,15 +67,20 @@ public final class ProcessRun {
         return task.checkpointFile().isEmpty() ? "" : Platform.current().stamp(slot.resolve(task.checkpointFile()));
     }
 
-    /** Deletes the progress file that an earlier run or task left, and returns what it said. */
-    public static double clearProgress(Slot slot, ProcessSpec task) throws IOException {
-        Path file = slot.resolve(task.fractionFile());
-        if (task.fractionFile().isEmpty() || !Files.exists(file)) {
-            return 0;
+    /** What the progress file that an earlier run left says. */
+    public static double leftProgress(Slot slot, TaskSpec task) {
+        return task instanceof ProcessSpec process && !process.fractionFile().isEmpty()
+                ? new ProgressFile(slot.resolve(process.fractionFile())).read()
+                : 0;
+    }
+
+    /** Deletes the progress file that an earlier run or task left, and returns whether the task declares one. */
+    public static boolean clearProgress(Slot slot, TaskSpec task) throws IOException {
+        if (task instanceof ProcessSpec process && !process.fractionFile().isEmpty()) {
+            Durable.delete(slot.resolve(process.fractionFile()));
+            return true;
         }
-        double fraction = new ProgressFile(file).read();
-        Durable.delete(file);
-        return fraction;
+        return false;
     }
 
     /** Starts a task or a daemon, and logs it. */

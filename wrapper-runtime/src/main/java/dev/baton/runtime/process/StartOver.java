@@ -43,8 +43,12 @@ final class StartOver {
         for (Map.Entry<String, FileState> file : baseline.files.entrySet()) {
             FileState was = file.getValue();
             Path path = slot.file(file.getKey());
+            // What is seen through a directory that has become a link goes with that link.
+            boolean displaced =
+                    changed.containsKey(String.valueOf(Path.of(file.getKey()).getParent()));
             // A copy settles it even for a task that kept the file's size and time.
-            if (!was.matches(FileState.of(path))
+            if (displaced
+                    || !was.matches(FileState.of(path))
                     || (was.origin().startsWith(Baseline.COPY)
                             && Files.exists(source(was))
                             && Files.mismatch(source(was), path) >= 0)) {

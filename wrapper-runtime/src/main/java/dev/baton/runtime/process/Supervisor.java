@@ -48,6 +48,10 @@ public final class Supervisor implements AutoCloseable {
     }
 
     public synchronized Child start(Command command) throws IOException {
+        if (strays.isEmpty()) {
+            // The family is on file before it has a member, in case this process is killed at once.
+            count();
+        }
         Child child = family.start(command);
         if (paused) {
             family.suspend(catchableSuspend);

@@ -143,13 +143,8 @@ public final class JobRun implements ProcessRun.Listener {
 
     /** Done before a task is recorded as next, so that a progress file found at a restart is that task's own. */
     private boolean clearStaleProgress(int index) throws IOException {
-        if (index < job.tasks().size()
-                && job.tasks().get(index) instanceof ProcessSpec task
-                && !task.fractionFile().isEmpty()) {
-            ProcessRun.clearProgress(slot, task);
-            return true;
-        }
-        return false;
+        return index < job.tasks().size()
+                && ProcessRun.clearProgress(slot, job.tasks().get(index));
     }
 
     private Outcome runAll() throws IOException {
@@ -158,7 +153,7 @@ public final class JobRun implements ProcessRun.Listener {
                 startDaemons();
             }
             while (record.tasksDone < job.tasks().size()) {
-                progress(record.fraction);
+                recoverProgress();
                 if (!session.control().awaitResume()) {
                     return session.stopped();
                 }
@@ -179,6 +174,15 @@ public final class JobRun implements ProcessRun.Listener {
             new Zips(session, job).pack();
         }
         return new Outcome.Finished();
+    }
+
+    /** Takes the progress that a kill kept out of the record, and records it before its file is deleted. */
+    private void recoverProgress() throws IOException {
+        double known = record.fraction;
+        progress(ProcessRun.leftProgress(slot, job.tasks().get(record.tasksDone)));
+        if (record.fraction > known) {
+            record.save(session.accounts());
+        }
     }
 
     /** Runs the next task. Empty means that it was put back to its start, and is next again. */
@@ -211,7 +215,7 @@ public final class JobRun implements ProcessRun.Listener {
     }
 
     private Optional<Outcome> runProcess(ProcessSpec task) throws IOException {
-        progress(ProcessRun.clearProgress(slot, task));
+        ProcessRun.clearProgress(slot, task);
         Command command = command(task);
         Optional<Outcome> outcome = Optional.empty();
         if (gpu == null || !gpu.beforeTask(task)) {

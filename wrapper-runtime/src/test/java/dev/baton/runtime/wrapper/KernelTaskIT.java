@@ -1,0 +1,128 @@
+package dev.baton.runtime.wrapper;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.testkit.Place;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code <kernel_task>} in the built wrapper, on PoCL. */
+class KernelTaskIT extends WrapperHarness {
+    private static final String SOURCE = """
+            kernel void seed(global int *cells, int value) { cells[get_global_id(0)] += value; }
+            kernel void stage(global int *spare, global const int *cells, long step) {
+                spare[get_global_id(0)] = cells[get_global_id(0)] + (int) step;
+            }
+            kernel void scale(global int *cells, global const int *from, int factor) {
+                cells[get_global_id(0)] = from[get_global_id(0)] * factor;
+            }
+            """;
+
+    /** Each cell becomes (input + 100 + 0 + 1 + ... + steps - 1) * -1. */
+    private static final String TASK = """
+            <kernel_task>
+              <source>k.cl</source>
+              <buffer name="cells" type="int" count="2" input="in" output="out"/>
+              <buffer name="spare" type="int" count="2" scratch="1"/>
+              <steps>4</steps>
+              <setup><launch kernel="seed" global="2" args="cells 100"/></setup>
+              <launch kernel="stage" global="2" args="spare cells $STEP"/>
+              <launch kernel="scale" global="2" local="2" args="cells spare 1"/>
+              <finish><launch kernel="scale" global="2" args="cells cells -1"/></finish>
+            </kernel_task>""";
+
+    /** One for all tests, as the kernels are the same. */
+    @TempDir
+    static Path driverCache;
+
+    private Path out;
+
+    @BeforeEach
+    void addFiles() throws IOException {
+        client.moveTo(Place.pocl("basic")).environment("POCL_CACHE_DIR", driverCache.toString());
+        client.input("k.cl", SOURCE);
+        client.input("in", ints(1, 2));
+        out = client.output("out");
+    }
+
+    private static byte[] ints(int... values) {
+        ByteBuffer bytes = ByteBuffer.allocate(4 * values.length).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.asIntBuffer().put(values);
+        return bytes.array();
+    }
+
+    /** What {@code numpy.save} writes for two elements. */
+    private static byte[] numpy(String type, int... values) {
+        String header = "\u0093NUMPY\1\0v\0%-117s\n"
+                .formatted("{'descr': '" + type + "', 'fortran_order': False, 'shape': (2,), }");
+        return (header + new String(ints(values), ISO_8859_1)).getBytes(ISO_8859_1);
+    }
+
+    @Test
+    void runsInItsTurnAmongProcessTasksWithSetupScratchAndFinish() throws IOException {
+        job(
+                        task("printf '\\7\\0\\0\\0\\10\\0\\0\\0' >made"),
+                        TASK.replace("\"in\"", "\"made\""),
+                        task("cp ../../projects/test/0_out copy"))
+                .start()
+                .awaitSuccess();
+        assertThat(file("copy")).hasBinaryContent(ints(-113, -114));
+    }
+
+    @Test
+    void readsAndWritesNumPyFiles() throws IOException {
+        client.input("in.npy", numpy("<i4", 1, 2));
+        Path result = client.output("out.npy");
+        job(TASK.replace("\"in\"", "\"in.npy\"").replace("\"out\"", "\"out.npy\""))
+                .start()
+                .awaitSuccess();
+        assertThat(result).hasBinaryContent(numpy("<i4", -107, -108));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    k.cl          | broken.cl       | undeclared identifier 'oops'
+                    k.cl          | absent.cl       | absent.cl is missing
+                    "in"          | "absent"        | the input file absent is missing
+                    "in"          | "short"         | line 4: short, the input of the buffer cells, has 4 bytes of data, but 2 of int need 8
+                    "in"          | "float.npy"     | holds NumPy's <f4, but int needs <i4
+                    "seed"        | "sow"           | has no kernel named sow
+                    cells 100     | cells 0.5f      | line 7: argument 2 of the kernel seed(global int* cells, int value) must be int value, not float
+                    cells 100     | cells           | takes 2 arguments, not 1
+                    cells 100     | 100 cells       | must be global int* cells, not int
+                    "spare" type="int" | "spare" type="float" | must be global int* spare, not global float*
+                    """)
+    void aMistakeFailsWithItsCause(String right, String wrong, String cause) throws IOException {
+        write("broken.cl", SOURCE + "kernel void bad() { oops; }");
+        write("short", "1234");
+        Files.write(file("float.npy"), numpy("<f4", 1, 2));
+        job(TASK.replace(right, wrong)).start();
+        fails(195, cause);
+        assertThat(client.log()).doesNotContain("\tat ");
+        assertThat(out).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 1, resuming", "<device_bound/>, 0, resuming", "<device_bound/>, 1, starting over"})
+    void aStoppedTaskGivesTheSameResultOnEitherGpu(String bound, int gpu, String decision) throws IOException {
+        int steps = 60_000;
+        job(TASK.replace("<steps>4", bound + "<steps>" + steps))
+                .moveTo(TwoGpus.DIFFERENT.gpu(0))
+                .start()
+                .awaitProgress(1e-6);
+        quit();
+        client.moveTo(TwoGpus.DIFFERENT.gpu(gpu)).start().awaitSuccess();
+        int sum = 100 + steps / 2 * (steps - 1);
+        assertThat(out).hasBinaryContent(ints(-sum - 1, -sum - 2));
+        assertThat(client.log()).containsPattern("restart: .*Kestrel.*" + decision);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.baton.runtime.wrapper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.testkit.StandInClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** After a stop of any kind, no finished task runs again and no input is unzipped over newer state. */
+class RestartsIT extends WrapperHarness {
+    private void killInSecondTask() throws IOException {
+        client.input("in.zip", zip("state", "unzipped\n"));
+        job(unzip("in.zip"), task("echo first >>state"), task("touch ready; await go; echo second >>state"))
+                .start();
+        awaitFile("ready");
+        awaitStarts(2).kill();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "other",
+                "baton_state/job-a",
+                "baton_state/job-b",
+                "wrapper_checkpoint.txt",
+                "baton_state/job-a baton_state/job-b"
+            })
+    void aDamagedRecordFallsBackToAnIntactOne(String damaged) throws IOException {
+        killInSecondTask();
+        for (String name : damaged.split(" ")) {
+            write(name, client.read(name).replace('1', '0'));
+        }
+        signal("go").start().awaitSuccess();
+        assertThat(lines("state")).containsExactly("unzipped", "first", "second");
+    }
+
+    @Test
+    void aKillInTheFirstTaskDoesNotUnzipAgain() throws IOException {
+        client.input("in.zip", zip("state", "unzipped\n"));
+        job(unzip("in.zip"), task("echo run >>state; touch ready; await go")).start();
+        awaitFile("ready");
+        awaitStarts(1).kill();
+        signal("go").start().awaitSuccess();
+        assertThat(lines("state")).containsExactly("unzipped", "run", "run");
+    }
+
+    @Test
+    void killsAtAnyMomentNeverSendTheJobBack() throws IOException {
+        List<String> elements = new ArrayList<>(List.of(unzip("in.zip")));
+        for (int i = 1; i <= 60; i++) {
+            elements.add(task("echo " + i + " >>order"));
+        }
+        client.input("in.zip", zip("order", "0\n"));
+        job(elements.toArray(String[]::new));
+        Random random = new Random(7);
+        for (int kill = 0; kill < 8; kill++) {
+            int goal = Math.min(60, lines("order").size() + random.nextInt(6));
+            client.start()
+                    .await("it gets further", () -> lines("order").size() >= goal)
+                    .kill();
+        }
+        client.start().awaitSuccess();
+        List<Integer> order = lines("order").stream().map(Integer::valueOf).toList();
+        assertThat(order).isSorted().hasSizeLessThanOrEqualTo(61 + 8);
+        assertThat(order.stream().distinct()).hasSize(61);
+    }
+
+    @Test
+    void aFinishedJobSucceedsAgainWithoutRunningAnything() throws IOException {
+        job(task("echo run >>runs")).start().awaitSuccess().start().awaitSuccess();
+        assertThat(lines("runs")).hasSize(1);
+    }
+
+    @Test
+    void takesOverFromTheStockWrapper() throws IOException {
+        client.input("in.zip", zip("state", "unzipped\n"));
+        write("state", "first\n");
+        write("wrapper_checkpoint.txt", "1 120.500000 130.000000\n");
+        job(unzip("in.zip"), task("echo again >>state"), task("echo second >>state"))
+                .start()
+                .awaitSuccess();
+        assertThat(lines("state")).containsExactly("first", "second");
+        assertThat(client.report().cpu()).isGreaterThanOrEqualTo(120.5);
+    }
+
+    @Test
+    void outputIsAppendedToInAnOrdinaryRestart() throws IOException {
+        Path out = client.output("out");
+        job(task("echo run; touch ready; await go", tag("stdout_filename", "out")))
+                .start();
+        awaitFile("ready");
+        quit();
+        signal("go").start().awaitSuccess();
+        assertThat(out).hasContent("run\nrun");
+    }
+
+    /** A power cut cannot be staged, so this checks the order of the system calls that decide what survives one. */
+    @Test
+    void outputsAreSyncedBeforeTheTaskIsRecordedAsFinished() throws IOException {
+        TwoGpus.require(TwoGpus.installed("strace"), "strace");
+        Path trace = directory.resolve("trace");
+        client = new StandInClient(
+                directory,
+                0,
+                List.of(
+                        "strace",
+                        "-fy",
+                        "-o",
+                        trace.toString(),
+                        "-e",
+                        "trace=write,fsync,fdatasync,syncfs",
+                        WRAPPER.toString()));
+        client.output("out");
+        job(task("echo result; mkdir folder; echo result >folder/local", tag("stdout_filename", "out")))
+                .start()
+                .awaitSuccess();
+        String calls = Files.readString(trace);
+        int written = calls.lastIndexOf("\"result\\n\"");
+        String between = calls.substring(written, calls.indexOf("/job-a>", written));
+        for (String output : List.of("0_out", "folder/local")) {
+            assertThat(between).containsPattern("syncfs\\(|sync\\(\\d+<.*/" + output + ">");
+        }
+    }
+}
