@@ -53,7 +53,8 @@ final class XmlRepair {
             }
         }
         if (!rootSeen) {
-            throw XmlDocument.error(file, line, "there is no XML element in it");
+            throw XmlDocument.error(
+                    file, 1, "there is no XML element in it, or it is not in the encoding that it declares");
         } else if (!open.isEmpty()) {
             throw XmlDocument.error(
                     file, line, "it is cut short: <" + open.getLast().name() + "> is never closed");

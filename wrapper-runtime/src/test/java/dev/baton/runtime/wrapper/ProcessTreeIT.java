@@ -73,7 +73,7 @@ class ProcessTreeIT extends WrapperHarness {
         awaitStarts(2);
         client.kill();
         eventually(
-                "the tree dies",
+                () -> "the tree dies",
                 () -> Stream.of("task", "child", "grandchild", "daemon").allMatch(name -> state(name) == 'Z'));
         assertThat(state("detached")).isNotEqualTo('Z');
         signal("go").start().awaitSuccess();

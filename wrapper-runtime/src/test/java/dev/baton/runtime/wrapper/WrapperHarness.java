@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.AfterEach;
@@ -122,11 +123,11 @@ abstract class WrapperHarness {
     }
 
     /** Waits for something that need not have happened by the time that the wrapper ends. */
-    void eventually(String what, BooleanSupplier condition) {
+    static void eventually(Supplier<String> what, BooleanSupplier condition) {
         for (int tries = 0; tries < 12_000 && !condition.getAsBoolean(); tries++) {
             LockSupport.parkNanos(5_000_000);
         }
-        assertThat(condition.getAsBoolean()).as(what + "\n" + client.log()).isTrue();
+        assertThat(condition.getAsBoolean()).as(what).isTrue();
     }
 
     /** A zip of these names and contents, in turn. */

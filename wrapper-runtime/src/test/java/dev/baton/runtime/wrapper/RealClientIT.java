@@ -1,0 +1,101 @@
+package dev.baton.runtime.wrapper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.runtime.checkpoint.CheckpointStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The main job, end to end: the real client moves a job to another GPU and back, and the result is right. */
+class RealClientIT {
+    private static final int STEPS = 3000;
+    private static final int ROUNDS = 1_000_000;
+
+    /** Each step runs a linear congruential generator for long enough that the task takes seconds. */
+    private static final String KERNEL = """
+            kernel void stir(global ulong *x, long step, int rounds) {
+                ulong value = x[0] + step;
+                for (int i = 0; i < rounds; i++) value = value * 6364136223846793005UL + 1442695040888963407UL;
+                x[0] = value;
+            }
+            """;
+
+    private static final String JOB = """
+            <job_desc>
+              <kernel_task>
+                <source>stir.cl</source>
+                <buffer name="x" type="ulong" count="1" output="mixed"/>
+                <steps>%d</steps>
+                <launch kernel="stir" global="1" args="x $STEP %d"/>
+              </kernel_task>
+              <task>
+                <application>fussy</application>
+                <command_line>$GPU_DEVICE_NUM</command_line>
+                <stdout_filename>result</stdout_filename>
+                <checkpoint_filename>restart</checkpoint_filename>
+              </task>
+            </job_desc>
+            """.formatted(STEPS, ROUNDS);
+
+    private static final String FUSSY = """
+            #!/bin/sh
+            [ -e restart ] && exit 1
+            echo GPU $1: $(od -An -td8 mixed)
+            [ $1 = 0 ] && exit
+            echo saved >restart
+            exec sleep 300
+            """;
+
+    private static long expected() {
+        long multiplier = 1;
+        long increment = 0;
+        for (int i = 0; i < ROUNDS; i++) {
+            multiplier *= 6364136223846793005L;
+            increment = increment * 6364136223846793005L + 1442695040888963407L;
+        }
+        long value = 0;
+        for (int step = 0; step < STEPS; step++) {
+            value = (value + step) * multiplier + increment;
+        }
+        return value;
+    }
+
+    @Test
+    void aKernelTaskResumesOnTheOtherGpuAndAFussyProgramStartsOver(@TempDir Path data) throws IOException {
+        String main = "#!/bin/sh\nexec '" + WrapperHarness.WRAPPER + "' \"$@\"\n";
+        try (var client =
+                new RealClient(data, Map.of("main", main, "job.xml", JOB, "stir.cl", KERNEL, "fussy", FUSSY))) {
+            var checkpoints = new CheckpointStore(data.resolve("slots/0/baton_state/task-1"));
+            client.startOn(0);
+            client.await("a checkpoint", () -> hasAny(checkpoints));
+            client.stopMidway();
+
+            client.startOn(1);
+            client.await("slots/0/restart", "saved");
+            client.await("slots/0/boinc_task_state.xml", "<fraction_done>0.5");
+            client.stop();
+
+            client.startOn(0);
+            client.await("client.log", "Computation for task job finished");
+            client.stop();
+
+            assertThat(client.read("client_state.xml"))
+                    .contains("<exit_status>0</exit_status>", "<state>5</state>")
+                    .containsPattern("<final_cpu_time>(?!0\\.0)")
+                    .containsPattern("restart: Kestrel .* Osprey .*resuming at step [1-9]\\d*, no saved work lost")
+                    .containsPattern("restart: .*Kestrel.*: starting over");
+            assertThat(client.project.resolve("result")).hasContent("GPU 0: " + expected());
+        }
+    }
+
+    private static boolean hasAny(CheckpointStore checkpoints) {
+        try {
+            return !checkpoints.files().isEmpty();
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+}
