@@ -99,7 +99,8 @@ class AccountingIT extends WrapperHarness {
 
     @Test
     void everyCheckpointIsNoticedThoughItsSizeAndSecondStayTheSame() throws IOException {
-        String saving = "for n in 1 2 3; do await go$n; echo $n >new; touch -d @1000000000.$n new; cp -p new state; done; await go";
+        String saving =
+                "for n in 1 2 3; do await go$n; echo $n >new; touch -d @1000000000.$n new; cp -p new state; done; await go";
         job(task(saving, tag("checkpoint_filename", "state")))
                 .start()
                 .await("a report", () -> !client.reports().isEmpty());

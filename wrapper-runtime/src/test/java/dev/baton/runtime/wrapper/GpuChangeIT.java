@@ -21,7 +21,8 @@ class GpuChangeIT extends WrapperHarness {
             await ../../go
             """;
 
-    private static final String FUSSY = "chmod -f u+w restart; [ ! -e restart ] || [ $(cat restart) = $MODEL ] || exit 1\n" + PORTABLE;
+    private static final String FUSSY =
+            "chmod -f u+w restart; [ ! -e restart ] || [ $(cat restart) = $MODEL ] || exit 1\n" + PORTABLE;
 
     /** Starts on the first GPU, and quits once the task has saved and the GPU is known. */
     private void begin(TwoGpus computer) throws IOException {
@@ -164,12 +165,8 @@ class GpuChangeIT extends WrapperHarness {
                 .await(
                         "the probe runs",
                         () -> client.processes().stream()
-                                        .filter(process -> process.info()
-                                                .command()
-                                                .orElse("")
-                                                .endsWith("/java"))
-                                        .count()
-                                == 2);
+                                .anyMatch(process ->
+                                        process.info().commandLine().orElse("").contains("ProbeMain")));
         signal("go").awaitSuccess();
         assertThat(client.processes()).isEmpty();
         assertThat(client.log()).contains("not identified: the job ended first");
