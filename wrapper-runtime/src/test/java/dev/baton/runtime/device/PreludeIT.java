@@ -10,6 +10,7 @@ import dev.baton.ElementType;
 import dev.baton.Kernel;
 import dev.baton.Program;
 import dev.baton.Source;
+import dev.baton.runtime.NativeTools;
 import dev.baton.runtime.cache.FlatSource;
 import dev.baton.shims.cuda.Nvrtc;
 import dev.baton.shims.cuda.Prelude;
@@ -107,7 +108,7 @@ class PreludeIT extends CardHarness {
 
     @Test
     void theSubsetMeansWhatItDoesInOpenCl() throws Exception {
-        Card.need(Files.exists(Path.of("/usr/bin/g++")), "g++");
+        NativeTools.need(Files.exists(Path.of("/usr/bin/g++")), "g++");
         var opencl = app(PreludeIT.class, "subset", Api.OPENCL).start();
         Files.writeString(
                 directory.resolve("host.cpp"),
@@ -116,11 +117,11 @@ class PreludeIT extends CardHarness {
                                 .replace("baton_shared[]", "baton_shared[1024]")
                         + "int main() { run(spaces, baton_local{}, baton_local{{0, 1}});"
                         + " run(atomics); run(integers); run(maths); run(vectors); }");
-        Card.run(new ProcessBuilder(
+        NativeTools.run(new ProcessBuilder(
                         "g++", "-std=c++17", "-w", "-pthread", "-include", Card.C + "/host_cuda.h", "host.cpp")
                 .directory(directory.toFile()));
         Path output = directory.resolve("host.bin");
-        Card.run(new ProcessBuilder(directory + "/a.out").redirectOutput(output.toFile()));
+        NativeTools.run(new ProcessBuilder(directory + "/a.out").redirectOutput(output.toFile()));
         DoubleBuffer found = doubles(output);
         opencl.awaitSuccess();
         for (String kernel : KERNELS) {

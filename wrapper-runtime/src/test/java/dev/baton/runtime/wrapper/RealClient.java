@@ -4,6 +4,7 @@ import static dev.baton.runtime.wrapper.WrapperHarness.tag;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.runtime.NativeTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +79,7 @@ final class RealClient implements AutoCloseable {
 
     /** Takes the app's files by name. The one called {@code main} is its main program. */
     RealClient(Path data, Map<String, String> app) throws IOException {
-        TwoGpus.require(TwoGpus.installed("boinc"), "the BOINC client (boinc)");
+        NativeTools.need(NativeTools.installed("boinc"), "the BOINC client (boinc)");
         isolate();
         command.addAll(List.of("boinc", "--dir", data.toString(), "--no_gui_rpc", "--allow_multiple_clients"));
         this.data = data;
@@ -118,11 +119,11 @@ final class RealClient implements AutoCloseable {
 
     /** Networking is off in the client's state too, but it would still look up this computer's name. */
     private void isolate() throws IOException {
-        if (TwoGpus.installed("unshare") && run("unshare", "-rn", "true") == 0) {
+        if (NativeTools.installed("unshare") && run("unshare", "-rn", "true") == 0) {
             command.addAll(List.of("unshare", "-rn"));
         } else {
             String name = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-            TwoGpus.require(
+            NativeTools.need(
                     List.of(Files.readString(Path.of("/etc/hosts")).split("\\s+"))
                             .contains(name),
                     "a network namespace, or this computer's name in /etc/hosts");

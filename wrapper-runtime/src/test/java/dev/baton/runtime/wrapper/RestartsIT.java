@@ -2,6 +2,7 @@ package dev.baton.runtime.wrapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.runtime.NativeTools;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,6 +80,17 @@ class RestartsIT extends WrapperHarness {
     }
 
     @Test
+    void aFinishedTaskRunsAgainOnlyIfItsOwnDefinitionChanges() throws IOException {
+        String first = task("echo first >>runs");
+        job(first, task("touch ready; await never")).start();
+        awaitFile("ready");
+        quit();
+        job(first, task("echo second >>runs")).start().awaitSuccess();
+        job(task("echo other >>runs")).start().awaitSuccess();
+        assertThat(lines("runs")).containsExactly("first", "second", "other");
+    }
+
+    @Test
     void takesOverFromTheStockWrapper() throws IOException {
         client.input("in.zip", zip("state", "unzipped\n"));
         write("state", "first\n");
@@ -104,7 +116,7 @@ class RestartsIT extends WrapperHarness {
     /** A power cut cannot be staged, so this checks the order of the system calls that decide what survives one. */
     @Test
     void outputsAreSyncedBeforeTheTaskIsRecordedAsFinished() throws IOException {
-        TwoGpus.require(TwoGpus.installed("strace"), "strace");
+        NativeTools.need(NativeTools.installed("strace"), "strace");
         Path trace = directory.resolve("trace");
         client = new StandInClient(
                 directory,
@@ -118,14 +130,10 @@ class RestartsIT extends WrapperHarness {
                         "trace=write,fsync,fdatasync,syncfs",
                         WRAPPER.toString()));
         client.output("out");
-        job(task("echo result; mkdir folder; echo result >folder/local", tag("stdout_filename", "out")))
-                .start()
-                .awaitSuccess();
+        job(task("echo result", tag("stdout_filename", "out"))).start().awaitSuccess();
         String calls = Files.readString(trace);
         int written = calls.lastIndexOf("\"result\\n\"");
         String between = calls.substring(written, calls.indexOf("/job-a>", written));
-        for (String output : List.of("0_out", "folder/local")) {
-            assertThat(between).containsPattern("syncfs\\(|sync\\(\\d+<.*/" + output + ">");
-        }
+        assertThat(between).containsPattern("syncfs\\(\\d+<.*/slots/0>");
     }
 }

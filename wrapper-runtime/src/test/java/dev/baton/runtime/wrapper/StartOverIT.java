@@ -2,6 +2,7 @@ package dev.baton.runtime.wrapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
@@ -76,6 +77,18 @@ class StartOverIT extends WrapperHarness {
         job(unzip("in.zip"), task("echo once >>../../runs"), damaging("echo x >data/large; echo x >>copied"));
         moveAndCompare();
         assertThat(lines("../../runs")).hasSize(1);
+    }
+
+    @Test
+    void aStartOverThatIsCutShortIsCompletedAtTheNextStart() throws IOException {
+        smallBudget();
+        byte[] zip = zip("large", LARGE);
+        client.input("in.zip", zip);
+        job(unzip("in.zip"), damaging("echo x >large; echo unreadable >../../projects/test/0_in.zip"));
+        assertThat(move().awaitExit().verdict()).isEqualTo(Exit.Verdict.POSTPONED);
+        client.input("in.zip", zip);
+        client.start().awaitSuccess();
+        assertThat(file("large")).hasContent(LARGE);
     }
 
     @Test

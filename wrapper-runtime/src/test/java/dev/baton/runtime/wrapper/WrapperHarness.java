@@ -9,7 +9,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -38,7 +37,9 @@ abstract class WrapperHarness {
     @BeforeEach
     void makeClient(@TempDir Path temporary) throws IOException {
         directory = temporary;
-        client = StandInClient.forProgram(directory, WRAPPER).patience(Duration.ofMinutes(1));
+        client = StandInClient.forProgram(directory, WRAPPER);
+        // At the lowest priority, tasks would starve on a busy machine.
+        client.set("no_priority_change", 1);
     }
 
     @AfterEach
