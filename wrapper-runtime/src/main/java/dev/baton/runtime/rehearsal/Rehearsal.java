@@ -4,6 +4,7 @@ import dev.baton.runtime.io.Text;
 import dev.baton.runtime.kernel.KernelTask;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
+import dev.baton.testkit.Report;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,6 +52,7 @@ public final class Rehearsal {
     private Map<String, String> expected = Map.of();
     private double seconds;
     private long disk;
+    private boolean steadyProgress;
 
     public Rehearsal(Subject subject, Path work, List<Place> places, Consumer<String> narrator) {
         this.subject = subject;
@@ -71,6 +73,11 @@ public final class Rehearsal {
             seconds = trial.seconds();
             cpu = trial.client.report().cpu();
             memory = trial.memory();
+            steadyProgress = trial.client.reports().stream()
+                            .mapToDouble(Report::fraction)
+                            .distinct()
+                            .count()
+                    > 4;
             if (succeeded && expected.isEmpty()) {
                 problems.add("the job wrote no output: name one with --output");
             }
@@ -98,9 +105,11 @@ public final class Rehearsal {
             trial.start();
             for (int i = 0; i < actions.size(); i++) {
                 double share = (i + 1.0) / (actions.size() + 1.5);
-                // A job that reports no progress is interrupted by the clock.
+                // The clock also counts start-ups, in which an interruption tests little, so it is the second choice.
                 boolean running = trial.runUntil(() -> trial.client.report().fraction() >= share
-                        || (trial.client.report().fraction() == 0 && trial.seconds() >= share * seconds));
+                        || (!steadyProgress
+                                && trial.client.report().fraction() == 0
+                                && trial.seconds() >= share * seconds));
                 if (!running || !interrupt(trial, actions.get(i))) {
                     notes.add("the job ended before its " + actions.get(i) + " could be tried: give it more work");
                 }

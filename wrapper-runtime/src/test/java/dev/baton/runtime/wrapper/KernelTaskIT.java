@@ -17,7 +17,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code <kernel_task>} in the built wrapper, on PoCL. */
 class KernelTaskIT extends WrapperHarness {
-    private static final String SOURCE = """
+    /** A launch that does nothing but take about a millisecond, so that a task can be stopped midway. */
+    static final String SPIN = """
+            <buffer name="waste" type="uint" count="1" scratch="1"/><launch kernel="spin" global="1" args="waste"/>""";
+
+    static final String SPIN_SOURCE = """
+            kernel void spin(global uint *waste) {
+                uint value = waste[0];
+                for (uint i = 0; i < 1000000; i++) value = value * value + i;
+                waste[0] = value;
+            }
+            """;
+
+    private static final String SOURCE = SPIN_SOURCE + """
             kernel void seed(global int *cells, int value) { cells[get_global_id(0)] += value; }
             kernel void stage(global int *spare, global const int *cells, long step) {
                 spare[get_global_id(0)] = cells[get_global_id(0)] + (int) step;
@@ -114,8 +126,8 @@ class KernelTaskIT extends WrapperHarness {
     @ParameterizedTest
     @CsvSource({"'', 1, resuming", "<device_bound/>, 0, resuming", "<device_bound/>, 1, starting over"})
     void aStoppedTaskGivesTheSameResultOnEitherGpu(String bound, int gpu, String decision) throws IOException {
-        int steps = 60_000;
-        job(TASK.replace("<steps>4", bound + "<steps>" + steps))
+        int steps = 2000;
+        job(TASK.replace("<steps>4", bound + SPIN + "<steps>" + steps))
                 .moveTo(TwoGpus.DIFFERENT.gpu(0))
                 .start()
                 .awaitProgress(1e-6);

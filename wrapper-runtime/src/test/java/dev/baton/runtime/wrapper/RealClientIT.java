@@ -11,25 +11,19 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The main job, end to end: the real client moves a job to another GPU and back, and the result is right. */
 class RealClientIT {
-    private static final int STEPS = 3000;
-    private static final int ROUNDS = 1_000_000;
+    private static final int STEPS = 4000;
 
-    /** Each step runs a linear congruential generator for long enough that the task takes seconds. */
-    private static final String KERNEL = """
-            kernel void stir(global ulong *x, long step, int rounds) {
-                ulong value = x[0] + step;
-                for (int i = 0; i < rounds; i++) value = value * 6364136223846793005UL + 1442695040888963407UL;
-                x[0] = value;
-            }
-            """;
+    private static final String KERNEL = KernelTaskIT.SPIN_SOURCE
+            + "kernel void stir(global long *x, long step) { x[0] = (x[0] * 31 + step) % 1000003; }";
 
     private static final String JOB = """
             <job_desc>
               <kernel_task>
                 <source>stir.cl</source>
-                <buffer name="x" type="ulong" count="1" output="mixed"/>
+                <buffer name="x" type="long" count="1" output="mixed"/>
                 <steps>%d</steps>
-                <launch kernel="stir" global="1" args="x $STEP %d"/>
+                <launch kernel="stir" global="1" args="x $STEP"/>
+                %s
               </kernel_task>
               <task>
                 <application>fussy</application>
@@ -38,7 +32,7 @@ class RealClientIT {
                 <checkpoint_filename>restart</checkpoint_filename>
               </task>
             </job_desc>
-            """.formatted(STEPS, ROUNDS);
+            """.formatted(STEPS, KernelTaskIT.SPIN);
 
     private static final String FUSSY = """
             #!/bin/sh
@@ -50,15 +44,9 @@ class RealClientIT {
             """;
 
     private static long expected() {
-        long multiplier = 1;
-        long increment = 0;
-        for (int i = 0; i < ROUNDS; i++) {
-            multiplier *= 6364136223846793005L;
-            increment = increment * 6364136223846793005L + 1442695040888963407L;
-        }
         long value = 0;
         for (int step = 0; step < STEPS; step++) {
-            value = (value + step) * multiplier + increment;
+            value = (value * 31 + step) % 1000003;
         }
         return value;
     }

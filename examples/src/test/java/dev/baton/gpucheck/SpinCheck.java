@@ -1,0 +1,62 @@
+package dev.baton.gpucheck;
+
+import dev.baton.testkit.Place;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+
+/** What Baton costs on a driver that spins. {@code scripts/spin-check} runs it. Arguments: a scratch folder, the layer. */
+public final class SpinCheck {
+    private static final int SECONDS = 10;
+    private static final int QUITS = 5;
+
+    private SpinCheck() {}
+
+    public static void main(String[] args) throws IOException {
+        Path scratch = Path.of(args[0]);
+        System.out.println("| Waiting | Kernel | Share of a core | Card busy | Most work queued | Quit to exit |");
+        for (int micros : new int[] {200, 1000, 10_000, 200_000}) {
+            row(scratch, args[1], "launch", micros);
+        }
+        row(scratch, args[1], "blocking", 1000);
+    }
+
+    private static void row(Path scratch, String layer, String what, int micros) throws IOException {
+        Place place = new Place(
+                "the layer",
+                Place.gpu("NVIDIA", 0).initData(),
+                Map.of("OPENCL_LAYERS", layer, "POCL_DEVICES", "basic", "CARD_KERNEL_MICROS", "" + micros));
+        Measure.Result result = Measure.run(scratch, place, what, 32, SECONDS);
+        long[] quits = new long[QUITS];
+        long queued;
+        try (var client = Measure.client(scratch, place, what, 32, 3600)) {
+            for (int i = 0; i < QUITS; i++) {
+                int before = client.log().length();
+                client.start().await("it is warm", () -> client.log().indexOf("warm", before) >= 0);
+                // Otherwise every quit would come at the same point of a kernel.
+                LockSupport.parkNanos((300 + 43 * i) * 1_000_000L);
+                long began = System.nanoTime();
+                client.quit();
+                quits[i] = (System.nanoTime() - began) / 1_000_000;
+            }
+            queued = Pattern.compile("at most (\\d+) ms")
+                    .matcher(client.log())
+                    .results()
+                    .mapToLong(match -> Long.parseLong(match.group(1)))
+                    .max()
+                    .orElseThrow();
+        }
+        Arrays.sort(quits);
+        System.out.printf(
+                "| %s | %s ms | %.1f%% | %.1f%% | %d ms | %d ms |%n",
+                what.equals("launch") ? "Baton" : "clFinish",
+                micros / 1000.0,
+                100 * result.cpuShare(),
+                micros / 1e4 / result.seconds(),
+                queued,
+                quits[QUITS / 2]);
+    }
+}
