@@ -32,14 +32,18 @@ final class SessionEnd {
             return DefWindowProcW(window, message, first, second);
         };
         long window = CreateWindowExW(0, Kernel32.text("STATIC"), Kernel32.text("Baton"), 0, 0, 0, 0, 0, 0, 0, 0, 0);
-        if (window != 0) {
+        if (window == 0) {
+            return;
+        }
+        try {
             SetWindowLongPtrW(window, WINDOW_PROCEDURE, procedure);
             long[] message = new long[6];
             while (GetMessageW(message, 0, 0, 0) > 0) {
                 DispatchMessageW(message);
             }
+        } finally {
+            Reference.reachabilityFence(procedure);
         }
-        Reference.reachabilityFence(procedure);
     }
 
     private static native long CreateWindowExW(
