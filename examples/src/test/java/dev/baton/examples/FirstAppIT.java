@@ -1,5 +1,6 @@
 package dev.baton.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.testkit.Place;
@@ -12,12 +13,14 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The first app in the manual works as it is printed. */
+/** The first app in the manual and the README works as it is printed. */
 class FirstAppIT {
     @Test
     void runsAsPrinted(@TempDir Path directory) throws IOException {
-        String manual = Files.readString(Path.of(System.getProperty("baton.root"), "docs/library.md"));
-        Path source = Files.writeString(directory.resolve("Orbits.java"), manual.split("```(java)?")[1]);
+        Path root = Path.of(System.getProperty("baton.root"));
+        String app = Files.readString(root.resolve("docs/library.md")).split("```(java)?")[1];
+        assertThat(root.resolve("README.md")).content(UTF_8).contains(app);
+        Path source = Files.writeString(directory.resolve("Orbits.java"), app);
         Path java = Path.of(System.getProperty("java.home"), "bin/java");
         String classPath = System.getProperty("java.class.path");
         try (var client = StandInClient.forProgram(directory, java, "-cp", classPath, source.toString())) {
