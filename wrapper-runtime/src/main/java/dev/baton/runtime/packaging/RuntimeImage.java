@@ -88,8 +88,7 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                 .add(modules.home().resolve("jmods").toString());
         more.forEach(jar -> path.add(jar.toString()));
         String options = BUILT_IN + (modules.feature() >= 22 ? " --enable-native-access=" + nativeUser : "");
-        tools.run(
-                "jlink",
+        List<Object> arguments = new ArrayList<>(List.of(
                 "--module-path",
                 path,
                 "--add-modules",
@@ -99,7 +98,12 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                 "--exclude-files=glob:**/keytool*,**/*.lib,**/jrt-fs.jar,**/jexec",
                 "--add-options=" + options,
                 "--output",
-                image);
+                image));
+        if (modules.feature() > 17) {
+            // Later JDKs are larger, and stay under a download of 35 MB only without line numbers.
+            arguments.add("--strip-java-debug-attributes");
+        }
+        tools.run("jlink", arguments.toArray());
         Path libraries = image.resolve(target.windows() ? "bin" : "lib");
         for (Path library : Durable.list(parts.natives(target))) {
             Files.copy(library, libraries.resolve(String.valueOf(library.getFileName())));
