@@ -23,15 +23,15 @@ final class LaunchBench {
 
     void run() throws Exception {
         measure("Empty kernel", 300_000, 0);
-        measure("Short kernel", 30_000, 1000);
-        measure("Long kernel", 1000, 30_000);
+        measure("Short kernel", 20_000, 1000);
+        measure("Long kernel", 700, 30_000);
     }
 
     private void measure(String kernel, int steps, int rounds) throws Exception {
         for (String host : HOSTS) {
             run(host, 1, rounds);
         }
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0; round < 3; round++) {
             for (String host : HOSTS) {
                 Meter.Run base = run(host, steps / 10, rounds);
                 Meter.Run whole = run(host, steps + steps / 10, rounds);

@@ -40,7 +40,7 @@ final class Meter {
         return when(client, () -> client.log().contains(text));
     }
 
-    /** Runs a job to its end. The host is the thread that runs {@code main}, which in a JVM is the second. */
+    /** Runs a job to its end. The host is the thread that runs the app or {@code main}, which in a JVM is the second. */
     static Run run(StandInClient client, boolean jvm) throws Exception {
         double began = now();
         Process process = client.start().process();
@@ -48,7 +48,14 @@ final class Meter {
         long memory = 0;
         while (!process.waitFor(10, TimeUnit.MILLISECONDS)) {
             List<Long> threads = threads(process.pid());
-            host = Math.max(host, threads.size() > 1 ? cpu(process.pid(), threads.get(jvm ? 1 : 0)) : 0);
+            if (threads.size() > 1) {
+                long thread = threads.stream()
+                        .filter(id -> read("/proc/" + process.pid() + "/task/" + id + "/comm")
+                                .startsWith("baton-app"))
+                        .findFirst()
+                        .orElse(threads.get(jvm ? 1 : 0));
+                host = Math.max(host, cpu(process.pid(), thread));
+            }
             memory = Math.max(memory, Platform.current().peakMemory(process.pid()));
         }
         if (process.exitValue() != 0) {

@@ -6,6 +6,7 @@ import dev.baton.testkit.StandInClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ final class WrapperBench {
     private final Table table;
     private final Map<String, Path> wrappers = new LinkedHashMap<>();
     private final Random random = new Random(1);
+    private double firstStart;
 
     private interface Measure {
         void take(String wrapper, StandInClient client) throws Exception;
@@ -47,10 +49,7 @@ final class WrapperBench {
         bench.inSlot(
                 List.of(main.toString()),
                 Bench.TRUE,
-                client -> table.add(
-                        "First start, with unpacking, ms",
-                        "Packaged",
-                        Meter.run(client, true).millis()));
+                client -> firstStart = Meter.run(client, true).millis());
     }
 
     private void each(int rounds, String tasks, Measure measure) throws Exception {
@@ -86,6 +85,7 @@ final class WrapperBench {
             double[] times = clocks(client);
             table.add("Each further task, ms", wrapper, (times[10] - times[0]) / 10);
         });
+        table.add("A version's first job, with unpacking, ms", "Packaged", firstStart);
     }
 
     private static long sleeper(StandInClient client) throws Exception {
@@ -99,7 +99,7 @@ final class WrapperBench {
     }
 
     void control() throws Exception {
-        each(21, SLEEP, (wrapper, client) -> {
+        each(31, SLEEP, (wrapper, client) -> {
             long child = sleeper(client);
             table.add("Suspend, ms", wrapper, latency(client, client::suspend, () -> Meter.stopped(child)));
             table.add("Resume, ms", wrapper, latency(client, client::resume, () -> !Meter.stopped(child)));
@@ -119,28 +119,42 @@ final class WrapperBench {
     }
 
     void idle() throws Exception {
-        idle("Idle CPU, % of a core");
+        idle(new LinkedHashMap<>());
+    }
+
+    /** Starts the wrappers one inside the other, so that they are all measured over the same minutes. */
+    private void idle(Map<String, Long> pids) throws Exception {
+        if (pids.size() < wrappers.size()) {
+            String next = List.copyOf(wrappers.keySet()).get(pids.size());
+            bench.inSlot(List.of(wrappers.get(next).toString()), SLEEP, client -> {
+                sleeper(client);
+                pids.put(next, client.process().pid());
+                idle(pids);
+            });
+            return;
+        }
+        Thread.sleep(1000);
+        cpuShare("Idle CPU in the first minute, % of a core", pids);
+        Thread.sleep(240_000);
+        cpuShare("Idle CPU after five minutes, %", pids);
         List<Process> crowd = new ArrayList<>();
         try {
             while (crowd.size() < 1000) {
                 crowd.add(new ProcessBuilder("sleep", "600").inheritIO().start());
             }
-            idle("Idle CPU with 1,000 other processes, %");
+            cpuShare("The same with 1,000 other processes, %", pids);
         } finally {
             crowd.forEach(Process::destroy);
         }
+        pids.forEach((wrapper, pid) -> table.add(
+                "Peak resident memory, MB", wrapper, Platform.current().peakMemory(pid) / 1e6));
     }
 
-    private void idle(String row) throws Exception {
-        each(2, SLEEP, (wrapper, client) -> {
-            sleeper(client);
-            Thread.sleep(1000);
-            long pid = client.process().pid();
-            double before = Meter.cpu(pid);
-            Thread.sleep(20_000);
-            table.add(row, wrapper, (Meter.cpu(pid) - before) / 200);
-            table.add("Peak resident memory, MB", wrapper, Platform.current().peakMemory(pid) / 1e6);
-        });
+    private void cpuShare(String row, Map<String, Long> pids) throws InterruptedException {
+        Map<String, Double> before = new HashMap<>();
+        pids.forEach((wrapper, pid) -> before.put(wrapper, Meter.cpu(pid)));
+        Thread.sleep(60_000);
+        pids.forEach((wrapper, pid) -> table.add(row, wrapper, (Meter.cpu(pid) - before.get(wrapper)) / 600));
     }
 
     void zips() throws Exception {

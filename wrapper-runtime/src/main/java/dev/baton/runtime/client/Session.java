@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One start of a job: the slot's lock, the connection to the client, and the thread that keeps it going. */
 public final class Session {
-    private static final long TICK_NANOS = 50_000_000;
+    private static final long TICK_NANOS = 60_000_000;
     private static final long LOCK_WAIT_MILLIS = 35_000;
     private static final long MAIL_WAIT_MILLIS = 10_000;
 
@@ -122,27 +122,31 @@ public final class Session {
     }
 
     private void pump() {
-        for (long last = System.nanoTime(); ; LockSupport.parkNanos(TICK_NANOS)) {
-            long now = System.nanoTime();
-            if (!control.suspended()) {
-                accounts.ran(now - last);
-            }
-            synchronized (exchange) {
-                if (!connected) {
-                    return;
-                } else if (protocol != null) {
-                    protocol.step(now - last);
-                }
-            }
-            if (!tickers.isEmpty()) {
-                tickers.forEach(Runnable::run);
-            }
-            if (lastResort.due(now - last)) {
-                log.line("the work did not stop in time, and is cut off at its last checkpoint");
-                exitNow(stopped());
-            }
+        long last = System.nanoTime();
+        for (long now = last; tick(now - last); now = System.nanoTime()) {
             last = now;
+            LockSupport.parkNanos(TICK_NANOS);
         }
+    }
+
+    /** Returns false once the session has ended. It is a method of its own so that the JVM soon compiles it. */
+    private boolean tick(long nanos) {
+        if (!control.suspended()) {
+            accounts.ran(nanos);
+        }
+        synchronized (exchange) {
+            if (!connected) {
+                return false;
+            } else if (protocol != null) {
+                protocol.step(nanos);
+            }
+        }
+        tickers.forEach(Runnable::run);
+        if (lastResort.due(nanos)) {
+            log.line("the work did not stop in time, and is cut off at its last checkpoint");
+            exitNow(stopped());
+        }
+        return true;
     }
 
     private void reread() {
@@ -230,7 +234,7 @@ public final class Session {
         platform.exitNow(conclude(outcome));
     }
 
-    /** Runs a quick action about twenty times a second on the session's thread, until the result is run. */
+    /** Runs a quick action every 60 ms on the session's thread, until the result is run. */
     public Runnable onTick(Runnable ticker) {
         tickers.add(ticker);
         return () -> tickers.remove(ticker);
