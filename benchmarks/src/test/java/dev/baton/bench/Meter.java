@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -44,23 +46,28 @@ final class Meter {
     static Run run(StandInClient client, boolean jvm) throws Exception {
         double began = now();
         Process process = client.start().process();
-        double host = 0;
+        // A driver's threads start later than the app's, and inherit its name.
+        Map<Long, Double> used = new LinkedHashMap<>();
+        long app = 0;
         long memory = 0;
         while (!process.waitFor(10, TimeUnit.MILLISECONDS)) {
-            List<Long> threads = threads(process.pid());
-            if (threads.size() > 1) {
-                long thread = threads.stream()
-                        .filter(id -> read("/proc/" + process.pid() + "/task/" + id + "/comm")
-                                .startsWith("baton-app"))
-                        .findFirst()
-                        .orElse(threads.get(jvm ? 1 : 0));
-                host = Math.max(host, cpu(process.pid(), thread));
+            for (long thread : threads(process.pid())) {
+                used.merge(thread, cpu(process.pid(), thread), Math::max);
+                if (app == 0
+                        && jvm
+                        && read("/proc/" + process.pid() + "/task/" + thread + "/comm")
+                                .startsWith("baton-app")) {
+                    app = thread;
+                }
             }
             memory = Math.max(memory, Platform.current().peakMemory(process.pid()));
         }
         if (process.exitValue() != 0) {
             throw new IllegalStateException("the job failed:\n" + client.log());
         }
+        double host = app != 0
+                ? used.get(app)
+                : used.values().stream().skip(jvm ? 1 : 0).findFirst().orElse(0.0);
         return new Run(now() - began, host, memory / 1e6);
     }
 
