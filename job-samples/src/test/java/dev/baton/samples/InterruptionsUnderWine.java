@@ -98,9 +98,10 @@ class InterruptionsUnderWine {
 
             job.client.moveTo(Place.gpu("NVIDIA", 1)).start();
             job.finish();
+            // A task's own words can reach the log before the line that says it has started.
             assertThat(job.client.log())
-                    .containsSubsequence(
-                            "--device 0", "--device 1", "on a different device", "starting over", "--device 1");
+                    .containsSubsequence("--device 0", "--device 1", "starting over", "--device 1")
+                    .containsSubsequence("client asked it to quit", "on a different device", "starting over");
             List<String> unbroken = new ArrayList<>();
             for (int step = 1, seed = 1, position = 0; step <= 4_000_000; step++) {
                 seed = seed * 1664525 + 1013904223;
