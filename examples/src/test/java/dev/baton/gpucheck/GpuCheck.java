@@ -33,6 +33,8 @@ public final class GpuCheck {
     private final Path bundle;
     private final Path scratch;
     private final String primes = References.primes(SEGMENTS, SEGMENT);
+    private final float[] nBody = References.bodies(1024, 200);
+    private final float[] pendulums = References.pendulums(1024, 10_000);
     private int failures;
 
     /** Something to try. It returns what to print, or throws. */
@@ -134,7 +136,7 @@ public final class GpuCheck {
                         Example2NBody.class,
                         "--bodies 1024 --steps 200",
                         place,
-                        client -> near(client.slot().resolve("bodies.bin"), References.bodies(1024, 200))));
+                        client -> near(client.slot().resolve("bodies.bin"), nBody)));
         print("Sieve on " + place.name(), () -> example(Example3Sieve.class, SIEVE, place, this::hasPrimes));
         print(
                 "Pendulums on " + place.name(),
@@ -142,7 +144,7 @@ public final class GpuCheck {
                         Example4Pendulums.class,
                         "--pendulums 1024 --steps 10000",
                         place,
-                        client -> near(client.slot().resolve("pendulums.bin"), References.pendulums(1024, 10_000))));
+                        client -> near(client.slot().resolve("pendulums.bin"), pendulums)));
     }
 
     private boolean hasPrimes(StandInClient client) {
