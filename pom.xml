@@ -11,6 +11,10 @@
   <modules>
     <module>wrapper-api</module>
     <module>native-shims</module>
+    <module>wrapper-runtime/engine</module>
+    <module>wrapper-runtime/wrapper</module>
+    <module>wrapper-runtime/testkit</module>
+    <module>wrapper-runtime/tool</module>
     <module>wrapper-runtime</module>
     <module>examples</module>
     <module>job-samples</module>
@@ -39,6 +43,26 @@
       <dependency>
         <groupId>dev.baton</groupId>
         <artifactId>wrapper-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-wrapper</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-tool</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -106,6 +130,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <baton.root>${baton.root}</baton.root>
             </systemPropertyVariables>
@@ -232,6 +257,8 @@
               <configLocation>${baton.root}/config/checkstyle.xml</configLocation>
               <propertyExpansion>config=${baton.root}/config</propertyExpansion>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <!-- Checkstyle cannot parse a module declaration. -->
+              <excludes>module-info.java</excludes>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
             </configuration>

@@ -19,6 +19,11 @@
       <artifactId>wrapper-runtime</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-tool</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -7,45 +7,27 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>wrapper-runtime</artifactId>
-  <description>The engine behind the API, the wrapper, the baton tool and the test kit.</description>
+  <description>What an app depends on to run and to be tested. Its build makes the distribution, and its tests run that.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
-      <artifactId>wrapper-api</artifactId>
+      <artifactId>baton-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
-      <artifactId>native-shims</artifactId>
+      <artifactId>baton-testkit</artifactId>
     </dependency>
+    <!-- Optional, so that an app inherits nothing of the wrapper or the tool. -->
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-xml</artifactId>
-      <version>2.21.4</version>
-    </dependency>
-    <!-- Optional, so that a linked app inherits nothing of the wrapper, the tool or the test kit. -->
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
-      <version>1.28.0</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.20.0</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-tool</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <scope>provided</scope>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -67,7 +49,7 @@
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-classpath</argument>
                 <classpath/>
-                <argument>dev.baton.runtime.packaging.Distribution</argument>
+                <argument>dev.baton.tool.packaging.Distribution</argument>
                 <argument>${project.build.directory}/baton</argument>
               </arguments>
             </configuration>
@@ -106,7 +88,7 @@
                   <arguments>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>dev.baton.runtime.packaging.Distribution</argument>
+                    <argument>dev.baton.tool.packaging.Distribution</argument>
                     <argument>${project.build.directory}/baton-windows</argument>
                     <argument>${windows.jdk}</argument>
                   </arguments>

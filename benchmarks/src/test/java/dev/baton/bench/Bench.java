@@ -2,8 +2,8 @@ package dev.baton.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.runtime.io.Durable;
-import dev.baton.runtime.io.Jvm;
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Jvm;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.baton.bench;
 
-import dev.baton.runtime.io.Durable;
+import dev.baton.engine.io.Durable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

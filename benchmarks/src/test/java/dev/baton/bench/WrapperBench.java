@@ -1,6 +1,6 @@
 package dev.baton.bench;
 
-import dev.baton.runtime.io.Durable;
+import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.StandInClient;
 import java.nio.file.Files;

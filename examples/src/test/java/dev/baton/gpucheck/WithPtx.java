@@ -5,7 +5,7 @@ import dev.baton.Baton;
 import dev.baton.Device;
 import dev.baton.Job;
 import dev.baton.Source;
-import dev.baton.runtime.job.LinkedRuntime;
+import dev.baton.engine.job.LinkedRuntime;
 import dev.baton.spi.JobRuntime;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -2,12 +2,12 @@ package dev.baton.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.runtime.io.Durable;
-import dev.baton.runtime.packaging.Target;
-import dev.baton.runtime.rehearsal.AppVersion;
+import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
+import dev.baton.tool.packaging.Target;
+import dev.baton.tool.rehearsal.AppVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

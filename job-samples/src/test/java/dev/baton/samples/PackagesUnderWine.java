@@ -3,7 +3,7 @@ package dev.baton.samples;
 import static dev.baton.samples.WindowsJob.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.runtime.io.Durable;
+import dev.baton.engine.io.Durable;
 import dev.baton.testkit.Exit;
 import java.io.IOException;
 import java.nio.file.Files;

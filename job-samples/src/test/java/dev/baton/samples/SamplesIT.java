@@ -2,8 +2,8 @@ package dev.baton.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.runtime.checkpoint.CheckpointStore;
-import dev.baton.runtime.io.Durable;
+import dev.baton.engine.checkpoint.CheckpointStore;
+import dev.baton.engine.io.Durable;
 import java.io.BufferedReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

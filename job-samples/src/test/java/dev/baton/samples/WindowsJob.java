@@ -2,9 +2,9 @@ package dev.baton.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.runtime.rehearsal.AppVersion;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
+import dev.baton.tool.rehearsal.AppVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

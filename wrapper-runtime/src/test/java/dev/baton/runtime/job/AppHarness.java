@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
 import dev.baton.Job;
-import dev.baton.runtime.checkpoint.CheckpointStore;
+import dev.baton.engine.checkpoint.CheckpointStore;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;

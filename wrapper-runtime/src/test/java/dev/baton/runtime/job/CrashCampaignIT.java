@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
 import dev.baton.Source;
-import dev.baton.runtime.io.Durable;
+import dev.baton.engine.io.Durable;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;

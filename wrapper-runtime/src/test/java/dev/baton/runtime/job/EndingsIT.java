@@ -28,7 +28,7 @@ class EndingsIT extends AppHarness {
         assertThat(working(client).quit()).isEqualTo(new Exit(Exit.Verdict.RESTART, 0));
         assertThat(client.report().checkpointCpu()).isPositive();
         assertThat(client.read("classes.txt"))
-                .contains("dev.baton.runtime.job.EngineJob")
+                .contains("dev.baton.engine.job.EngineJob")
                 .doesNotContain("org.jocl", "jcuda.", "shims.opencl", "shims.cuda");
         working(client).process().destroy();
         assertThat(ends(client, Exit.Verdict.RESTART, "asked to terminate").status())
@@ -128,10 +128,10 @@ class EndingsIT extends AppHarness {
 
     @ParameterizedTest
     @CsvSource({
-        "run, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
-        "open, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
-        "run, losesAWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
-        "run, joinsADeadWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "run, throwing, 1, at dev.baton.engine.job.EndingsIT.throwing",
+        "open, throwing, 1, at dev.baton.engine.job.EndingsIT.throwing",
+        "run, losesAWorker, 1, at dev.baton.engine.job.EndingsIT.throwing",
+        "run, joinsADeadWorker, 1, at dev.baton.engine.job.EndingsIT.throwing",
         "open, forgetsToFinish, 1, closed without finish()",
         "run, failing, 42, failed: no good",
         "run, neverRestores, 1, call state().restore()",

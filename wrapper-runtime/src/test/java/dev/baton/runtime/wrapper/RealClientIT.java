@@ -2,7 +2,7 @@ package dev.baton.runtime.wrapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.runtime.checkpoint.CheckpointStore;
+import dev.baton.engine.checkpoint.CheckpointStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -1,0 +1,126 @@
+package dev.baton.engine.job;
+
+import dev.baton.AppendedOutput;
+import dev.baton.JobStopped;
+import dev.baton.engine.checkpoint.Payload;
+import dev.baton.engine.checkpoint.Section;
+import dev.baton.engine.checkpoint.Staging;
+import dev.baton.engine.io.Durable;
+import dev.baton.shims.os.Platform;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** A growing output. Its part of a checkpoint is its length and checksum. */
+final class AppendedFile implements AppendedOutput, Section, Closeable {
+    private static final int BUFFER = 1 << 16;
+
+    private final String name;
+    private final Path file;
+    private final Function<IOException, JobStopped> onFailure;
+    private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+    private @Nullable FileChannel channel;
+    private CRC32 crc = new CRC32();
+    private CRC32 inspected = new CRC32();
+    private long length;
+    private boolean closed;
+
+    AppendedFile(String name, Path file, Function<IOException, JobStopped> onFailure) {
+        this.onFailure = onFailure;
+        this.name = name;
+        this.file = file;
+    }
+
+    /** Until the state is restored, bytes are only held: on a restart the file has them already. */
+    @Override
+    public synchronized void append(byte[] bytes) {
+        if (closed) {
+            throw new IllegalStateException("the job is closed, so nothing can be added to " + name);
+        }
+        pending.writeBytes(bytes);
+        if (channel != null && pending.size() >= BUFFER) {
+            try {
+                flush();
+            } catch (IOException e) {
+                throw onFailure.apply(e);
+            }
+        }
+    }
+
+    /** Writes at a known place and counts only on success, so that it can be tried again after a full disk. */
+    synchronized void flush() throws IOException {
+        byte[] bytes = pending.toByteArray();
+        Durable.write(Objects.requireNonNull(channel).position(length), ByteBuffer.wrap(bytes));
+        crc.update(bytes);
+        length += bytes.length;
+        pending.reset();
+    }
+
+    @Override
+    public String shape() {
+        return "appended " + name;
+    }
+
+    @Override
+    public synchronized void capture(Staging staging) throws IOException {
+        flush();
+        staging.claim(16).order(ByteOrder.LITTLE_ENDIAN).putLong(length).putLong(crc.getValue());
+    }
+
+    @Override
+    public void sync() throws IOException {
+        Objects.requireNonNull(channel).force(true);
+    }
+
+    @Override
+    public synchronized void inspect(Payload payload) throws IOException {
+        ByteBuffer saved = payload.next().duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        long savedLength = saved.getLong();
+        try (FileChannel existing = FileChannel.open(file)) {
+            boolean longEnough = savedLength >= 0 && existing.size() >= savedLength;
+            inspected = Durable.checksum(existing, longEnough ? savedLength : 0);
+            if (!longEnough || inspected.getValue() != saved.getLong()) {
+                throw new IOException(name + " no longer starts with what had been written");
+            }
+        }
+    }
+
+    @Override
+    public synchronized void load(Payload payload) throws IOException {
+        cutTo(payload.next().duplicate().order(ByteOrder.LITTLE_ENDIAN).getLong());
+        crc = inspected;
+        pending.reset();
+    }
+
+    @Override
+    public synchronized void startFresh() throws IOException {
+        cutTo(0);
+        Platform.current().syncDirectory(Durable.directoryOf(file));
+    }
+
+    private void cutTo(long newLength) throws IOException {
+        if (channel == null) {
+            channel = Durable.patiently(
+                    () -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+        }
+        channel.truncate(newLength);
+        length = newLength;
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        closed = true;
+        if (channel != null) {
+            channel.close();
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** Checkpoint files: copied aside quickly, written in the background, and checked before they are believed. */
-@NullMarked
-package dev.baton.runtime.checkpoint;
-
-import org.jspecify.annotations.NullMarked;

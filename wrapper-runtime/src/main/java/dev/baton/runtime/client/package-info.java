@@ -1,5 +1,0 @@
-/** The app's side of BOINC's client protocol, shared by the wrapper and linked apps. */
-@NullMarked
-package dev.baton.runtime.client;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The API's devices, arrays and kernels, over whichever GPU API the device rule picks. */
-@NullMarked
-package dev.baton.runtime.device;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Durable files, Baton's checksummed file format, and the log. */
-@NullMarked
-package dev.baton.runtime.io;
-
-import org.jspecify.annotations.NullMarked;

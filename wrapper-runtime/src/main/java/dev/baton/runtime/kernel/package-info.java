@@ -1,5 +1,0 @@
-/** Kernel tasks: a small client of the public API. */
-@NullMarked
-package dev.baton.runtime.kernel;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Process tasks: their commands, their supervision, and their restarts on another GPU. */
-@NullMarked
-package dev.baton.runtime.process;
-
-import org.jspecify.annotations.NullMarked;

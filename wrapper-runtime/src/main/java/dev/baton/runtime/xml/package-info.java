@@ -1,5 +1,0 @@
-/** BOINC's not-quite-XML: one repair step, then Jackson's streaming parser. */
-@NullMarked
-package dev.baton.runtime.xml;
-
-import org.jspecify.annotations.NullMarked;

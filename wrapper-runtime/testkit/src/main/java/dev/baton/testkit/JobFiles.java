@@ -1,0 +1,67 @@
+package dev.baton.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Durable;
+import dev.baton.shims.os.Platform;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What a client keeps on disk for one job: its slot, the links to the project directory, and {@code init_data.xml}. */
+final class JobFiles {
+    final Slot slot;
+    final Path project;
+    private final Map<String, String> initData = new LinkedHashMap<>();
+    private final Map<String, String> links = new HashMap<>();
+
+    JobFiles(Path directory, int slotNumber) throws IOException {
+        slot = new Slot(Files.createDirectories(directory.resolve("slots/" + slotNumber))
+                .toRealPath());
+        project = Files.createDirectories(directory.resolve("projects/test")).toRealPath();
+        set("major_version", 8);
+        set("minor_version", 2);
+        set("release", 0);
+        set("client_pid", Platform.current().pid());
+        set("project_dir", project);
+        set("wu_name", "workunit_" + slotNumber);
+        set("checkpoint_period", 1);
+        set("fraction_done_start", 0);
+        set("fraction_done_end", 1);
+    }
+
+    void set(String element, Object value) {
+        initData.put(element, value.toString());
+    }
+
+    /** Returns the file behind the new link. */
+    Path link(String logicalName) throws IOException {
+        String physical = slot.directory().getFileName() + "_" + logicalName;
+        links.put(logicalName, "<soft_link>../../projects/test/" + physical + "</soft_link>\n");
+        Files.writeString(slot.file(logicalName), links.get(logicalName));
+        return project.resolve(physical);
+    }
+
+    /** Forgets a postponement, and makes missing links again. */
+    void prepareStart() throws IOException {
+        Files.deleteIfExists(slot.file(Slot.TEMPORARY_EXIT));
+        for (Map.Entry<String, String> link : links.entrySet()) {
+            if (!Files.exists(slot.file(link.getKey()))) {
+                Files.writeString(slot.file(link.getKey()), link.getValue());
+            }
+        }
+    }
+
+    void writeInitData(Map<String, String> ofConnection, Place place) throws IOException {
+        Map<String, String> fields = new LinkedHashMap<>(ofConnection);
+        fields.putAll(initData);
+        fields.putAll(place.initData());
+        StringBuilder text = new StringBuilder("<app_init_data>\n");
+        fields.forEach((name, value) -> text.append("<" + name + ">" + value + "</" + name + ">\n"));
+        Durable.publish(slot.file(Slot.INIT_DATA), (text + "</app_init_data>\n").getBytes(UTF_8));
+    }
+}

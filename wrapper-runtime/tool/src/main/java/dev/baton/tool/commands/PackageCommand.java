@@ -1,0 +1,118 @@
+package dev.baton.tool.commands;
+
+import dev.baton.BatonException;
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Text;
+import dev.baton.tool.packaging.AppFile;
+import dev.baton.tool.packaging.AppName;
+import dev.baton.tool.packaging.AppPackage;
+import dev.baton.tool.packaging.Jdk;
+import dev.baton.tool.packaging.JobFolder;
+import dev.baton.tool.packaging.Target;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "package",
+        description =
+                "Makes an app version for BOINC's update_versions, with a Java runtime of its own, and its templates.")
+final class PackageCommand implements Callable<Integer> {
+    @Mixin
+    AppOptions options = new AppOptions();
+
+    @Option(
+            names = "--app",
+            paramLabel = "NAME",
+            description = "The app's name on the server. Default: the folder's or the first jar's.")
+    String app = "";
+
+    @Option(names = "--app-version", paramLabel = "N.NN", description = "Default: 1.00.")
+    String version = "1.00";
+
+    @Option(
+            names = "--platform",
+            description = "x86_64-pc-linux-gnu, aarch64-unknown-linux-gnu or windows_x86_64. Default: this one.")
+    String platform = Target.host().toString();
+
+    @Option(
+            names = "--plan-class",
+            paramLabel = "CLASS",
+            description = "The plan class, such as opencl_nvidia. A GPU app needs one.")
+    String planClass = "";
+
+    @Option(names = "--jdk", paramLabel = "DIR", description = "The JDK, for that platform, to make the runtime from.")
+    @Nullable
+    Path jdk;
+
+    @Option(
+            names = "--ptx",
+            split = ",",
+            paramLabel = "SM",
+            description = "Precompile kernel tasks for these compute capabilities, such as 50,75. Needs NVRTC.")
+    List<Integer> ptx = new ArrayList<>();
+
+    @Option(names = "--app-info", description = "Write app_info.xml too, for the anonymous platform.")
+    boolean anonymous;
+
+    @Option(
+            names = "--gpu-type",
+            paramLabel = "TYPE",
+            description = "The GPU that app_info.xml asks for: NVIDIA, ATI or intel_gpu.")
+    @Nullable
+    String gpuType;
+
+    @Option(names = "--to", paramLabel = "DIR", description = "Where apps/ and templates/ go. Default: baton-package.")
+    Path project = Path.of("baton-package");
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public Integer call() throws IOException {
+        JobFolder folder = options.folder();
+        Path directory = options.directory;
+        if (directory != null
+                && project.toAbsolutePath()
+                        .normalize()
+                        .startsWith(directory.toAbsolutePath().normalize())) {
+            throw new BatonException(
+                    "the package would end up inside " + directory + ", and so inside the next one: give --to");
+        }
+        Path named = options.jars.isEmpty() ? Objects.requireNonNull(directory).toRealPath() : options.jars.get(0);
+        AppName name = new AppName(
+                app.isEmpty() ? String.valueOf(named.getFileName()).replaceFirst("\\.jar$", "") : app,
+                version,
+                Target.named(platform),
+                planClass);
+        Path made = new AppPackage(
+                        name, folder, options.app(), Optional.ofNullable(jdk).map(Jdk::at), ptx)
+                .write(project, anonymous, Optional.ofNullable(gpuType));
+        List<Path> files = Durable.list(made);
+        long bytes = files.stream().mapToLong(file -> file.toFile().length()).sum();
+        List<String> inputs = folder.inputs().stream().map(AppFile::logicalName).toList();
+        format.print(
+                Format.object(
+                        "directory",
+                        made.toString(),
+                        "bytes",
+                        bytes,
+                        "inputs",
+                        inputs,
+                        "outputs",
+                        folder.outputs().keySet()),
+                List.of(
+                        made + ": " + files.size() + " files, " + Text.size(bytes),
+                        project.resolve("templates") + ": inputs " + inputs + ", outputs "
+                                + folder.outputs().keySet()));
+        return 0;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.baton.tool.commands;
+
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Jvm;
+import dev.baton.engine.io.Text;
+import dev.baton.shims.os.Platform;
+import dev.baton.testkit.Place;
+import dev.baton.tool.packaging.JobFolder;
+import dev.baton.tool.packaging.LinkedApp;
+import dev.baton.tool.rehearsal.Rehearsal;
+import dev.baton.tool.rehearsal.Subject;
+import dev.baton.wrapper.process.CommandLine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "rehearse",
+        description =
+                "Runs a job, a linked app or a packaged app version through a suspension, a quit, a kill and a change of device, and compares its results with an unbroken run's.")
+final class RehearseCommand implements Callable<Integer> {
+    @Mixin
+    AppOptions options = new AppOptions();
+
+    @Option(names = "--cmdline", paramLabel = "TEXT", description = "The workunit's command line.")
+    String commandLine = "";
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    public Integer call() throws IOException {
+        Subject subject = subject();
+        Path work = Files.createTempDirectory("baton-rehearsal");
+        Rehearsal.Findings findings = new Rehearsal(subject, work, Place.available(), System.err::println).run();
+        // A client aborts a job that passes a bound, so each has a wide margin.
+        long memoryBound = 2 * findings.memory();
+        long diskBound = Math.max(100 << 20, 2 * findings.disk());
+        List<String> lines = new ArrayList<>();
+        for (Rehearsal.Event event : findings.events()) {
+            lines.add(event.action() + " at " + Math.round(100 * event.progress()) + "%: "
+                    + Text.fixed(event.lostSeconds(), 1) + " s of work lost");
+        }
+        findings.notes().forEach(note -> lines.add("note: " + note));
+        findings.problems().forEach(problem -> lines.add("FAILED: " + problem));
+        if (findings.problems().isEmpty()) {
+            Durable.deleteTree(work);
+            lines.add("Identical to the unbroken run: "
+                    + String.join(", ", findings.outputs().keySet()));
+            lines.add("Measured: " + Text.fixed(findings.seconds(), 1) + " s, " + Text.size(findings.memory())
+                    + " of memory, " + Text.size(findings.disk()) + " of disk");
+            lines.add("For the workunit: <rsc_memory_bound>" + memoryBound + "</rsc_memory_bound> <rsc_disk_bound>"
+                    + diskBound + "</rsc_disk_bound>");
+            lines.add("For the plan class: <avg_ncpus>" + Text.fixed(Math.max(0.01, findings.cpuShare()), 2)
+                    + "</avg_ncpus>");
+        } else {
+            lines.add("The runs are kept in " + work);
+        }
+        format.print(
+                Format.object(
+                        "passed",
+                        findings.problems().isEmpty(),
+                        "findings",
+                        findings,
+                        "rscMemoryBound",
+                        memoryBound,
+                        "rscDiskBound",
+                        diskBound),
+                lines);
+        return findings.problems().isEmpty() ? 0 : 1;
+    }
+
+    private Subject subject() throws IOException {
+        List<String> arguments = CommandLine.split(commandLine);
+        Path directory = options.directory;
+        if (directory != null
+                && Files.exists(directory.resolve("version.xml"))
+                && !Files.exists(directory.resolve("job.xml"))) {
+            return new Subject(JobFolder.ofVersion(options.inputs, options.outputs), arguments, Optional.of(directory));
+        }
+        Optional<LinkedApp> app = options.app();
+        List<String> command = new ArrayList<>(
+                app.isPresent()
+                        ? app.get().command()
+                        : List.of(Jvm.java()
+                                .resolveSibling(Platform.current().programName("baton-wrapper"))
+                                .toString()));
+        command.addAll(arguments);
+        return new Subject(options.folder(), command, Optional.empty());
+    }
+}

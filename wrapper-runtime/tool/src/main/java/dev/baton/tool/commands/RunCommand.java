@@ -1,0 +1,94 @@
+package dev.baton.tool.commands;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.engine.client.Outcome;
+import dev.baton.engine.client.Session;
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Log;
+import dev.baton.wrapper.process.JobRecord;
+import dev.baton.wrapper.run.JobRun;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        description = "Runs a job in its folder, with no client. Ctrl-C or TERM saves, and running again resumes.")
+final class RunCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "DIR", description = "The folder with job.xml.")
+    Path directory = Path.of(".");
+
+    @Parameters(index = "1..*", paramLabel = "ARGUMENT", description = "The wrapper's arguments, after --.")
+    List<String> arguments = new ArrayList<>();
+
+    @Option(names = "--device", paramLabel = "N", description = "The device, as 'baton devices' numbers them.")
+    @Nullable
+    Integer device;
+
+    @Option(
+            names = "--again",
+            description = "Forget the checkpoints and the finished tasks first. The tasks' own files stay.")
+    boolean again;
+
+    @Override
+    public Integer call() throws IOException {
+        Slot slot = new Slot(Format.directory(directory).toRealPath());
+        if (!Files.exists(slot.file("job.xml"))) {
+            throw new BatonException("there is no job.xml in " + directory);
+        }
+        List<String> all = new ArrayList<>(device == null ? List.of() : List.of("--device", device.toString()));
+        all.addAll(arguments);
+        ProgressBar bar = new ProgressBar();
+        long logged = slot.file(Slot.LOG).toFile().length();
+        Session session;
+        try {
+            session = Session.open(slot, all, new Log(bar::print));
+        } catch (Session.NotStarted e) {
+            return status(e.outcome);
+        }
+        if (again) {
+            Durable.deleteTree(slot.file(Slot.STATE));
+            Files.deleteIfExists(slot.file("wrapper_checkpoint.txt"));
+        } else if (JobRecord.read(slot).tasksDone > 0) {
+            bar.print("tasks that have finished are not run again, unless you give --again");
+        }
+        Runnable stopDrawing = session.onTick(() ->
+                bar.update(session.accounts().fraction(), session.accounts().running()));
+        Outcome outcome = JobRun.run(session);
+        stopDrawing.run();
+        if (outcome instanceof Outcome.Failed) {
+            showTaskErrors(slot, logged, bar);
+        }
+        session.conclude(outcome);
+        if (status(outcome) == Outcome.TRY_AGAIN) {
+            bar.print("run the same command again to resume");
+        }
+        return status(outcome);
+    }
+
+    private static void showTaskErrors(Slot slot, long from, ProgressBar bar) throws IOException {
+        long size = slot.file(Slot.LOG).toFile().length();
+        if (size > from) {
+            try (InputStream log = Files.newInputStream(slot.file(Slot.LOG))) {
+                log.skipNBytes(Math.max(from, size - 2000));
+                bar.print("the end of " + Slot.LOG + ":\n"
+                        + new String(log.readAllBytes(), UTF_8).indent(4).stripTrailing());
+            }
+        }
+    }
+
+    private static int status(Outcome outcome) {
+        return outcome instanceof Outcome.Finished ? 0 : outcome instanceof Outcome.Failed ? 1 : Outcome.TRY_AGAIN;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.baton.tool.packaging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.engine.io.Durable;
+import dev.baton.shims.os.Platform;
+import dev.baton.tool.packaging.Descriptors.Stamped;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * An app version for BOINC's {@code update_versions}.
+ *
+ * @param app the Java app; empty for the wrapper
+ * @param jdk the JDK to link the runtime from; empty for the distribution's own runtime, or the installed JDK
+ * @param ptx the compute capabilities to precompile for
+ */
+public record AppPackage(
+        AppName name, JobFolder folder, Optional<LinkedApp> app, Optional<Jdk> jdk, List<Integer> ptx) {
+    /** The server keeps an app version's description in 64 KB, and each file's entry and signature take about 600 bytes. */
+    private static final int MAX_FILES = 90;
+
+    /**
+     * Writes {@code apps/} and {@code templates/} below a directory, and returns the app version's own.
+     *
+     * @param anonymous whether to write {@code app_info.xml} too
+     * @param gpuType the vendor of the GPU that {@code app_info.xml} asks for
+     */
+    public Path write(Path project, boolean anonymous, Optional<String> gpuType) throws IOException {
+        Path destination = name.below(project);
+        check(destination);
+        // Absolute, because tools run in directories of their own.
+        Path scratch = Files.createDirectories(project.toAbsolutePath()
+                .resolve(".baton-package-" + Platform.current().pid()));
+        try {
+            Path staged = Files.createDirectories(scratch.resolve("version"));
+            List<Stamped> files = new ArrayList<>();
+            for (AppFile file : ptx.isEmpty() ? folder.files() : Precompiler.withPtx(folder, ptx, scratch)) {
+                files.add(stamp(file.source(), file.logicalName(), file.logicalName(), file.copied(), staged));
+            }
+            files.addAll(0, runtime(scratch, staged));
+            Files.writeString(staged.resolve("version.xml"), Descriptors.version(files, app.isEmpty()));
+            Path templates = Files.createDirectories(project.resolve("templates"));
+            keepOrWrite(templates.resolve(name.app() + "_in"), Descriptors.inputTemplate(folder.inputs()));
+            keepOrWrite(templates.resolve(name.app() + "_out"), Descriptors.outputTemplate(folder.outputs()));
+            if (anonymous) {
+                Files.writeString(
+                        project.resolve("app_info.xml"), Descriptors.appInfo(name, files, app.isEmpty(), gpuType));
+            }
+            Files.createDirectories(Durable.directoryOf(destination));
+            return Files.move(staged, destination);
+        } finally {
+            Durable.deleteTree(scratch);
+        }
+    }
+
+    /** An admin will have put the job's limits into a template, so a new one goes beside it. */
+    private static void keepOrWrite(Path file, String text) throws IOException {
+        boolean differs = Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), text.getBytes(UTF_8));
+        Files.writeString(differs ? file.resolveSibling(file.getFileName() + ".new") : file, text);
+    }
+
+    private void check(Path destination) {
+        if (Files.exists(destination)) {
+            throw new BatonException(
+                    destination + " exists: an app version never changes, so give a new version or remove it");
+        } else if (folder.outputs().isEmpty()) {
+            throw new BatonException("the app has no result to upload: name one with --output");
+        } else if (folder.files().size() > MAX_FILES) {
+            throw new BatonException("the folder has " + folder.files().size() + " files, and a server takes about "
+                    + MAX_FILES + ": put them in a zip for <unzip_input>");
+        }
+        Stream.concat(
+                        Stream.concat(folder.files().stream(), folder.inputs().stream())
+                                .map(AppFile::logicalName),
+                        folder.outputs().keySet().stream())
+                .filter(logical -> logical.matches("(?s).*([<>&'\\\\\\p{Cntrl}]|\\.\\.).*|/.*"))
+                .findFirst()
+                .ifPresent(logical -> {
+                    throw new BatonException("a server cannot take the file name " + logical
+                            + ": it may not have < > & ' \\ or .., or start with /");
+                });
+    }
+
+    /** The launcher, the runtime's archive and the notices. */
+    private List<Stamped> runtime(Path scratch, Path staged) throws IOException {
+        Parts parts = Parts.own();
+        Target target = name.target();
+        Path image = Path.of(System.getProperty("java.home"));
+        Launcher launcher = Launcher.WRAPPER;
+        Optional<Jdk> linkedFrom = Optional.empty();
+        if (app.isPresent() || jdk.isPresent() || target != Target.host() || target.windows()) {
+            RuntimeImage runtime = RuntimeImage.of(parts, target, jdk, Optional.empty());
+            linkedFrom = Optional.of(runtime.modules());
+            image = scratch.resolve("image");
+            if (app.isPresent()) {
+                launcher = app.get().launcher(runtime.linkApp(image, app.get().jars()));
+            } else {
+                runtime.linkWrapper(image, scratch.resolve("training"));
+            }
+        }
+        Map<String, Path> contents = Tools.filesBelow(image);
+        contents.keySet().removeIf(file -> file.startsWith(Parts.IN_IMAGE) || file.startsWith("bin/baton"));
+        String ending = target.windows() ? ".cab" : ".tar.gz";
+        Path archive = scratch.resolve("archive");
+        if (target.windows()) {
+            Cabinet.write(archive, contents);
+        } else {
+            Tarball.write(archive, contents);
+        }
+        Stamped packed = stamp(archive, "baton-runtime" + ending, "baton-runtime" + ending, false, staged);
+        Path main = scratch.resolve("main");
+        launcher.writeBeside(main, packed.physicalName().replace(ending, ""), contents, target, linkedFrom);
+        return List.of(
+                stamp(main, name.app() + (target.windows() ? ".exe" : ""), "", false, staged),
+                packed,
+                stamp(parts.notices(), "THIRD-PARTY-NOTICES.txt", "THIRD-PARTY-NOTICES.txt", false, staged));
+    }
+
+    /** Copies a file under a name that only these contents have, and that is safe in the server's shell commands. */
+    private static Stamped stamp(Path source, String wanted, String logicalName, boolean copied, Path staged)
+            throws IOException {
+        String safe = wanted.replaceAll("[^\\w.-]|^[.-]", "_");
+        boolean executable = logicalName.isEmpty() || (Platform.current().mode(source) & 0100) != 0;
+        // The ending stays, as Windows runs a program by it. The server would take ".sig" for a signature.
+        int dot = safe.endsWith(".tar.gz")
+                ? safe.length() - ".tar.gz".length()
+                : safe.endsWith(".sig") ? -1 : safe.lastIndexOf('.');
+        String physical =
+                (dot < 0 ? safe : safe.substring(0, dot)) + "_" + hash(source) + (dot < 0 ? "" : safe.substring(dot));
+        Platform.current().setMode(Files.copy(source, staged.resolve(physical)), executable ? 0755 : 0644);
+        return new Stamped(physical, logicalName, copied, executable);
+    }
+
+    private static String hash(Path file) throws IOException {
+        try (DigestInputStream stream =
+                new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+            stream.transferTo(OutputStream.nullOutputStream());
+            return HexFormat.of().formatHex(stream.getMessageDigest().digest(), 0, 6);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

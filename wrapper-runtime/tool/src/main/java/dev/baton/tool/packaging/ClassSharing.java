@@ -1,0 +1,86 @@
+package dev.baton.tool.packaging;
+
+import dev.baton.BatonException;
+import dev.baton.engine.client.SharedMemory;
+import dev.baton.engine.client.Slot;
+import dev.baton.shims.os.Platform;
+import dev.baton.wrapper.run.WrapperMain;
+import dev.baton.wrapper.zip.Zipper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Makes the image's class-data archive from the classes that a short job really loads. */
+final class ClassSharing {
+    private static final String JOB = """
+            <?xml version="1.0" encoding="UTF-8"?>
+            <job_desc>
+              <unzip_input><zipfilename>in.zip</zipfilename></unzip_input>
+              <task><application>%1$s</application><command_line>-version</command_line><setenv>A=$A:$PWD</setenv>
+                <stdout_filename>out</stdout_filename><checkpoint_filename>out</checkpoint_filename>
+                <fraction_done_filename>done</fraction_done_filename><weight>2.5</weight><multi_process/></task>
+              %2$s
+              <zip_output><zipfilename>out.zip</zipfilename><filename>out</filename></zip_output>
+            </job_desc>
+            """;
+    private static final String KERNEL_TASK = """
+            <kernel_task><source>k.cl</source><buffer name="a" type="int" count="8" output="a"/><steps>9</steps>
+              <launch kernel="k" global="8" args="a $STEP 1.5f"/></kernel_task>
+            """;
+
+    private ClassSharing() {}
+
+    static Path java(Path image) {
+        return image.resolve("bin").resolve(Platform.current().programName("java"));
+    }
+
+    static void train(Path image, Path scratch, int feature) throws IOException {
+        Path list = Files.createDirectories(scratch).resolve("classes");
+        // The kernel task fails where there is no OpenCL. It has loaded most of its classes by then.
+        Set<String> classes = new LinkedHashSet<>();
+        for (String extra : List.of("", KERNEL_TASK)) {
+            runJob(image, scratch.resolve("slot" + extra.length()), list, extra);
+            for (String line : Files.readAllLines(list)) {
+                classes.add(line.replaceFirst(" id: \\d+$", ""));
+            }
+        }
+        Files.write(list, classes);
+        List<Object> dump = new ArrayList<>(
+                List.of(java(image), "-Xshare:dump", "-XX:SharedClassListFile=" + list, "-Xmx128m", "-XX:+UseG1GC"));
+        dump.addAll(feature >= 22 ? List.of("-m", Parts.MODULE + "/" + WrapperMain.class.getName()) : List.of());
+        Tools.run(dump.toArray());
+    }
+
+    private static void runJob(Path image, Path slot, Path list, String extra) throws IOException {
+        Files.createDirectories(slot);
+        String program = SharedMemory.element("a", java(image));
+        Files.writeString(slot.resolve("job.xml"), JOB.formatted(program.substring(3, program.length() - 5), extra));
+        Files.writeString(
+                slot.resolve("k.cl"), "kernel void k(global int *a, long s, float f) { a[get_global_id(0)] += s; }");
+        Files.writeString(
+                slot.resolve(Slot.INIT_DATA),
+                "<app_init_data><shm_key>-1</shm_key><project_preferences><a>1</a></project_preferences>"
+                        + "<user_name>a</user_name><client_pid>"
+                        + Platform.current().pid() + "</client_pid><wu_cpu_time>0.5</wu_cpu_time></app_init_data>");
+        Files.write(slot.resolve(Slot.MAPPED_FILE), new byte[SharedMemory.SIZE]);
+        Zipper.write(slot.resolve("in.zip"), Map.of("input", slot.resolve("k.cl")), () -> {});
+        ProcessBuilder job = new ProcessBuilder(
+                java(image).toString(),
+                "-XX:DumpLoadedClassList=" + list,
+                "-m",
+                Parts.MODULE + "/" + WrapperMain.class.getName());
+        job.environment().put("POCL_CACHE_DIR", slot.resolve("pocl").toString());
+        try {
+            Tools.run(job.directory(slot.toFile()));
+        } catch (BatonException e) {
+            if (extra.isEmpty()) {
+                throw e;
+            }
+        }
+    }
+}

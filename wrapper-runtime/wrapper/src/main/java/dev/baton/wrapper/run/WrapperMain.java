@@ -1,0 +1,35 @@
+package dev.baton.wrapper.run;
+
+import dev.baton.engine.client.Session;
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Log;
+import dev.baton.engine.io.Release;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The entry point of {@code baton-wrapper}. */
+public final class WrapperMain {
+    private WrapperMain() {}
+
+    public static void main(String[] args) throws IOException {
+        List<String> arguments = List.of(args);
+        int child = arguments.indexOf("--passthrough_child");
+        List<String> own = child < 0 ? arguments : arguments.subList(0, child);
+        Slot slot = Slot.current();
+        if (own.equals(List.of("--version")) || own.equals(List.of("-v")) || own.equals(List.of("--help"))) {
+            slot.started();
+            System.out.println(
+                    "baton-wrapper " + Release.VERSION + (own.contains("--help") ? "\n" + WrapperOptions.USAGE : ""));
+            return;
+        }
+        Log log = Log.standard(Optional.of(slot.file(Slot.LOG)));
+        try {
+            Session session = Session.open(slot, arguments, log);
+            log.line("wrapper " + Release.VERSION + " starting" + (session.standalone() ? ", with no client" : ""));
+            session.exitNow(JobRun.run(session));
+        } catch (Session.NotStarted e) {
+            System.exit(e.status);
+        }
+    }
+}
