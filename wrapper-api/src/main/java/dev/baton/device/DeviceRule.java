@@ -34,8 +34,7 @@ public final class DeviceRule {
         boolean clientAppends =
                 request.apiVersion().isEmpty() || request.apiVersion().get().before(7, 5, 0);
         List<Integer> appended = clientAppends ? appended(arguments) : List.of();
-        int child = arguments.indexOf("--passthrough_child");
-        List<String> own = child < 0 ? arguments : arguments.subList(0, child);
+        List<String> own = CommandLineParts.of(arguments).own();
         int flag = own.lastIndexOf(DEVICE);
         String named = flag >= 0 && flag + 1 < own.size() ? own.get(flag + 1) : "";
         String type = init.text("gpu_type").orElse("");

@@ -2,7 +2,9 @@ package dev.baton.engine.client;
 
 import dev.baton.InitData;
 import dev.baton.engine.io.Text;
+import dev.baton.engine.xml.XmlText;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
 
@@ -22,16 +24,18 @@ public final class Accounts {
     private double fraction;
     private volatile long runningNanos;
     private volatile boolean changed;
+    private volatile boolean usesGpu;
 
     Accounts(InitData data, DoubleSupplier ownCpu) {
         this.ownCpu = ownCpu;
-        carryOver(data.number("wu_cpu_time", 0), data.number("starting_elapsed_time", 0));
+        checkpointCpu = data.number("wu_cpu_time", 0);
+        carryOver(checkpointCpu, data.number("starting_elapsed_time", 0));
     }
 
-    /** Takes the times of earlier starts, if they are more than is known already. */
+    /** Takes the times of earlier starts, if they are more than is known already. That is no checkpoint. */
     public synchronized void carryOver(double cpu, double elapsed) {
         cpuBefore = Math.max(cpuBefore, cpu);
-        checkpointCpu = Math.max(checkpointCpu, cpuBefore);
+
         elapsedBefore = Math.max(elapsedBefore, elapsed);
     }
 
@@ -86,6 +90,22 @@ public final class Accounts {
         return elapsedBefore + running();
     }
 
+    /** Says whether the job runs on a GPU. */
+    public void usesGpu(boolean uses) {
+        usesGpu = uses;
+    }
+
+    /** For a GPU job that has run, the share of a core that it used, as a volunteer would write it into app_config.xml. */
+    Optional<String> cpuShare() {
+        if (!usesGpu || running() == 0) {
+            return Optional.empty();
+        }
+        // Running time is counted in whole ticks, and a start can be shorter than one.
+        double share = Math.max(0.01, cpuThisStart() / (running() + Timers.TICK_NANOS / 1e9));
+        return Optional.of("share of a core used in " + Text.fixed(running(), 1) + " s, for app_config.xml: <cpu_usage>"
+                + Text.fixed(share, 2) + "</cpu_usage>");
+    }
+
     synchronized void ran(long nanos) {
         runningNanos += Math.min(nanos, MAX_TICK);
     }
@@ -102,7 +122,7 @@ public final class Accounts {
         message.append(Text.fixed(checkpointCpu, 6)).append("</checkpoint_cpu_time>\n<fraction_done>");
         message.append(Text.fixed(first + fraction * (last - first), 6)).append("</fraction_done>\n");
         for (Map.Entry<String, String> extra : extras.entrySet()) {
-            message.append(SharedMemory.element(extra.getKey(), extra.getValue()));
+            message.append(XmlText.element(extra.getKey(), extra.getValue()));
         }
         return message.toString();
     }

@@ -2,6 +2,7 @@ package dev.baton.engine.client;
 
 import dev.baton.BatonException;
 import dev.baton.Version;
+import dev.baton.device.CommandLineParts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,20 +19,19 @@ public record Arguments(List<String> all, Optional<Version> apiVersion) {
     public static Arguments parse(List<String> given) {
         List<String> rest = new ArrayList<>();
         String version = System.getProperty(DECLARED, "");
-        for (int i = 0; i < given.size(); i++) {
-            if (given.get(i).equals("--passthrough_child")) {
-                rest.addAll(given.subList(i, given.size()));
-                break;
-            } else if (!given.get(i).equals("--api-version")) {
-                rest.add(given.get(i));
-            } else if (++i < given.size()) {
-                version = given.get(i);
+        CommandLineParts parts = CommandLineParts.of(given);
+        List<String> own = parts.own();
+        for (int i = 0; i < own.size(); i++) {
+            if (!own.get(i).equals("--api-version")) {
+                rest.add(own.get(i));
+            } else if (++i < own.size()) {
+                version = own.get(i);
             } else {
                 throw new BatonException("--api-version needs a value, such as 7.5.0");
             }
         }
         return new Arguments(
-                List.copyOf(rest), version.isEmpty() ? Optional.empty() : Optional.of(Version.parse(version)));
+                parts.withOwn(rest), version.isEmpty() ? Optional.empty() : Optional.of(Version.parse(version)));
     }
 
     /** A list without each use of a flag and its value. */

@@ -11,7 +11,8 @@ public final class Control {
         QUIT("the client asked it to quit"),
         ABORT("the client aborted it"),
         SIGNAL("it was asked to terminate"),
-        CLIENT_GONE("the client has gone");
+        CLIENT_GONE("the client has gone"),
+        THREAD_FAILED("one of Baton's threads failed");
 
         final String reason;
 
@@ -31,6 +32,11 @@ public final class Control {
 
     public Optional<Stop> stop() {
         return Optional.ofNullable(stop);
+    }
+
+    /** The outcome for a job that obeys the stop that has been requested. */
+    public Outcome stopped() {
+        return new Outcome.Stopped(stop().orElse(Stop.SIGNAL));
     }
 
     public boolean stopping() {
@@ -96,12 +102,17 @@ public final class Control {
     /** Waits for a {@link #wake()} later than the count that was seen, or until the time is up. It may return early. */
     @SuppressWarnings("WaitNotInLoop") // Every caller looks again at what it waits for.
     public synchronized void awaitChange(long seen, long millis) {
+        // An interrupt is the app's own business: it is kept for the caller, and does not stop the job.
+        boolean threadInterrupted = Thread.interrupted();
         try {
             if (changes == seen) {
                 wait(Math.max(1, millis));
             }
         } catch (InterruptedException e) {
-            requestStop(Stop.SIGNAL);
+            threadInterrupted = true;
+        }
+        if (threadInterrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
 import dev.baton.InitData;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.xml.XmlDocument;
 import dev.baton.engine.xml.XmlNode;
 import dev.baton.shims.os.Platform;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads {@code init_data.xml}. */
 public final class InitDataFile {
@@ -25,11 +27,22 @@ public final class InitDataFile {
     /** The slot's file, or {@link InitData#NONE} if it has none. */
     public static InitData read(Slot slot) throws IOException {
         Path file = slot.file(Slot.INIT_DATA);
-        if (!Files.exists(file)) {
+        if (!Disk.exists(file)) {
             return InitData.NONE;
         }
         XmlDocument.checkSize(Slot.INIT_DATA, file);
+        return parse(Files.readAllBytes(file));
+    }
+
+    /** Reads the file while the job runs; empty if the client, which writes it in place, is not done with it. */
+    static Optional<InitData> readIfWhole(Slot slot) throws IOException {
+        Path file = slot.file(Slot.INIT_DATA);
+        XmlDocument.checkSize(Slot.INIT_DATA, file);
         byte[] bytes = Files.readAllBytes(file);
+        return new String(bytes, UTF_8).contains("</app_init_data>") ? Optional.of(parse(bytes)) : Optional.empty();
+    }
+
+    private static InitData parse(byte[] bytes) {
         StringBuilder text = new StringBuilder(new String(bytes, UTF_8));
         // The client copies in the bytes of a directory's name as the system gave them, which on Windows is not UTF-8.
         String asNames = new String(bytes, Platform.current().fileNames());

@@ -16,9 +16,6 @@ public sealed interface Outcome {
     /** BOINC's exit status for a job that could not begin. */
     int BAD_START = 206;
 
-    /** The conventional exit status for work that should be run again later. */
-    int TRY_AGAIN = 75;
-
     /** All the work is done, and its outputs are durable. */
     record Finished(Optional<Message> message) implements Outcome {
         public Finished() {
@@ -33,7 +30,7 @@ public sealed interface Outcome {
         }
 
         /** Baton's own errors and those of files name their cause. Anything else needs its stack trace. */
-        public static Failed of(int status, Throwable problem) {
+        static Failed of(int status, Throwable problem) {
             if (problem instanceof BatonException || problem instanceof InvalidPathException) {
                 return new Failed(status, String.valueOf(problem.getMessage()));
             }

@@ -2,6 +2,7 @@ package dev.baton.engine.client;
 
 import dev.baton.InitData;
 import dev.baton.engine.client.SharedMemory.Channel;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -43,10 +44,8 @@ final class Protocol {
     }
 
     /** Does what is due, this many nanoseconds after the last step. */
-    void step(long nanos) {
-        if (memory.unread(Channel.CONTROL)) {
-            obey(memory.take(Channel.CONTROL));
-        }
+    void step(long nanos) throws IOException {
+        obey();
         sinceSecond += nanos;
         if (sinceSecond >= SECOND) {
             sinceSecond = 0;
@@ -62,7 +61,9 @@ final class Protocol {
         }
     }
 
-    private void obey(String request) {
+    /** Acts on the client's request, if there is one. */
+    void obey() {
+        String request = memory.take(Channel.CONTROL);
         if (request.contains("<suspend/>") || request.contains("<resume/>")) {
             control.suspend(!request.contains("<resume/>"));
         }

@@ -3,6 +3,7 @@ package dev.baton.engine.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.InitData;
+import dev.baton.engine.io.Disk;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -42,17 +43,17 @@ public final class SharedMemory {
     }
 
     /** Attaches whichever kind {@code init_data.xml} names; empty if it is not there. */
-    static Optional<SharedMemory> attach(Slot slot, InitData data) throws IOException {
+    static Optional<SharedMemory> attach(Slot slot, InitData data, Platform platform) throws IOException {
         Optional<String> name = data.text("comm_obj_name");
         int key = (int) data.number("shm_key", 0);
         Optional<ByteBuffer> memory;
         if (name.isPresent()) {
-            memory = Platform.current().namedMapping("shm_" + name.get(), SIZE, false);
+            memory = platform.namedMapping("shm_" + name.get(), SIZE, false);
         } else if (key != -1) {
-            memory = key == 0 ? Optional.empty() : Platform.current().attachSegment(key, SIZE);
+            memory = key == 0 ? Optional.empty() : platform.attachSegment(key, SIZE);
         } else {
             Path file = slot.file(Slot.MAPPED_FILE);
-            memory = Files.exists(file) && Files.size(file) >= SIZE ? Optional.of(map(file)) : Optional.empty();
+            memory = Disk.exists(file) && Files.size(file) >= SIZE ? Optional.of(map(file)) : Optional.empty();
         }
         return memory.isPresent() ? Optional.of(new SharedMemory(memory.get())) : Optional.empty();
     }
@@ -121,12 +122,5 @@ public final class SharedMemory {
         } catch (NumberFormatException e) {
             return 0;
         }
-    }
-
-    /** An element that holds this text, escaped. */
-    public static String element(String tag, Object text) {
-        String escaped =
-                text.toString().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
-        return "<" + tag + ">" + escaped + "</" + tag + ">\n";
     }
 }

@@ -2,13 +2,16 @@ package dev.baton.engine.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Optional;
 import java.util.Set;
 
 /** The directory that a job runs in. */
@@ -17,6 +20,9 @@ public record Slot(Path directory) {
     public static final String FINISH_FILE = "boinc_finish_called";
     public static final String TEMPORARY_EXIT = "boinc_temporary_exit";
     public static final String STARTING = "baton_starting";
+    /** Disk space that is held for the last word to the client, which must get out on a full disk too. */
+    static final String RESERVE = "baton_reserve";
+
     public static final String MAPPED_FILE = "boinc_mmap_file";
     public static final String LOG = "stderr.txt";
     public static final String STATE = "baton_state";
@@ -41,24 +47,41 @@ public record Slot(Path directory) {
         return directory.resolve(STATE).resolve(name);
     }
 
-    /** What a soft link holds, or else the name itself. Behind a symbolic link, such text is only data. */
+    /**
+     * What a soft link holds, or else the name itself. Behind a symbolic link, such text is only data.
+     *
+     * @throws UncheckedIOException if it cannot be told whether the file is a link
+     */
     public String physicalName(String logicalName) {
-        Path file = file(logicalName);
-        if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-            return logicalName;
-        }
-        try (InputStream stream = new FileInputStream(file.toFile())) {
-            String text = new String(stream.readNBytes(MAX_LINK), UTF_8).stripLeading();
+        try {
+            String text = linkText(file(logicalName)).stripLeading();
             int end = text.indexOf("</soft_link>");
             return text.startsWith(LINK_START) && end > 0
                     ? text.substring(LINK_START.length(), end).strip()
                     : logicalName;
         } catch (IOException e) {
-            // A program can be executable without being readable.
-            return logicalName;
+            throw new UncheckedIOException(e);
         }
     }
 
+    /** The text of a file that could be a soft link; empty for any other. */
+    private static String linkText(Path file) throws IOException {
+        Optional<BasicFileAttributes> found = Disk.attributes(file, LinkOption.NOFOLLOW_LINKS);
+        if (found.isEmpty() || !found.get().isRegularFile() || found.get().size() > MAX_LINK) {
+            return "";
+        }
+        try {
+            return new String(Files.readAllBytes(file), UTF_8);
+        } catch (AccessDeniedException e) {
+            // A program can be executable without being readable. The client's links are never so.
+            if (Files.isExecutable(file) && !Files.isReadable(file)) {
+                return "";
+            }
+            throw e;
+        }
+    }
+
+    /** The file behind a logical name. It throws as {@link #physicalName} does. */
     public Path resolve(String logicalName) {
         return file(physicalName(logicalName));
     }
@@ -66,7 +89,7 @@ public record Slot(Path directory) {
     /** The file to replace when writing a logical name: behind a symbolic link too, even if it is not there yet. */
     public Path target(String logicalName) throws IOException {
         Path path = resolve(logicalName);
-        for (int hops = 0; hops < 40 && Files.isSymbolicLink(path); hops++) {
+        for (int hops = 0; hops < 40 && Disk.isSymbolicLink(path); hops++) {
             path = path.resolveSibling(Files.readSymbolicLink(path));
         }
         return path;
@@ -77,7 +100,9 @@ public record Slot(Path directory) {
      * the JVM is no error, and a mark that makes the next start check its runtime.
      */
     public void started() throws IOException {
-        Durable.delete(file(TEMPORARY_EXIT));
+        if (Disk.exists(file(TEMPORARY_EXIT))) {
+            Durable.rename(file(TEMPORARY_EXIT), file(RESERVE));
+        }
         Durable.delete(file(STARTING));
     }
 
@@ -88,6 +113,7 @@ public record Slot(Path directory) {
                                 FINISH_FILE,
                                 TEMPORARY_EXIT,
                                 STARTING,
+                                RESERVE,
                                 MAPPED_FILE,
                                 LOG,
                                 STATE,
@@ -100,6 +126,7 @@ public record Slot(Path directory) {
                                 "trickle_up.xml")
                         .contains(name)
                 || name.endsWith(".baton-tmp")
+                || name.endsWith(".baton-new")
                 || name.startsWith("trickle_down_")
                 || name.startsWith("boinc_ufr_")
                 || name.startsWith("boinc_ufs_");

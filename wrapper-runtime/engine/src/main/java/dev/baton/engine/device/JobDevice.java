@@ -17,8 +17,8 @@ import dev.baton.engine.cache.FlatSource;
 import dev.baton.engine.cache.KernelCache;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.gpu.GpuContext;
 import dev.baton.shims.gpu.GpuException;
@@ -26,6 +26,8 @@ import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
 import dev.baton.shims.gpu.Parameter;
 import dev.baton.shims.os.NativeBlock;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,14 +64,20 @@ public final class JobDevice implements Device, AutoCloseable {
         this.session = session;
         this.lastApi = lastApi;
         this.end = end;
-        Setbacks setbacks = new Setbacks(session.slot());
+        int setbacks;
+        try {
+            setbacks = session.faults().setbacks().count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         watchdog = new Watchdog(
                 session.accounts()::running,
                 () -> System.nanoTime() / 1e9,
-                setbacks.count(),
-                seconds -> session.exitNow(
-                        setbacks.another("The GPU has not answered for " + Math.round(seconds) + " s")));
-        stopWatching = session.onTick(watchdog::check);
+                setbacks,
+                seconds -> session.exit()
+                        .now(session.faults()
+                                .judge(Blame.COMPUTER, "The GPU has not answered for " + Math.round(seconds) + " s")));
+        stopWatching = session.timers().onTick(watchdog::check);
     }
 
     /** Rules the other API out. */
@@ -91,7 +99,8 @@ public final class JobDevice implements Device, AutoCloseable {
             sources.add(flat.source().options());
         }
         OpenDevice device = open(Programs.apis(offered, lastApi), offered);
-        Path cache = session.projectDirectory()
+        Path cache = session.info()
+                .projectDirectory()
                 .map(project -> project.resolve("baton_kernels"))
                 .orElse(session.slot().state("kernels"));
         watchdog.unfamiliar(true);
@@ -192,12 +201,12 @@ public final class JobDevice implements Device, AutoCloseable {
     }
 
     private OpenDevice choose(List<Api> apis, List<FlatSource> offered) {
-        Inventory inventory = Inventory.of(Inventory.apisFor(session.assignment(), apis));
-        Choice choice = DeviceRule.choose(session.assignment(), inventory.devices(), apis);
+        Inventory inventory = Inventory.of(Inventory.apisFor(session.info().assignment(), apis));
+        Choice choice = DeviceRule.choose(session.info().assignment(), inventory.devices(), apis);
         if (!(choice instanceof Choice.Use use)) {
             boolean mayReturn = choice instanceof Choice.Refusal refusal
                     && refusal.kind() == Choice.Kind.MISSING
-                    && !session.standalone();
+                    && !session.info().standalone();
             throw mayReturn ? setback(choice.reason()) : new BatonException(choice.reason());
         }
         Gpu gpu = inventory.gpu(use.device());
@@ -209,9 +218,9 @@ public final class JobDevice implements Device, AutoCloseable {
             return choose(List.of(Api.OPENCL), offered);
         }
         session.log().line(use.toString());
-        session.usesGpu(use.device().gpu());
+        session.accounts().usesGpu(use.device().gpu());
         try {
-            GpuContext context = gpu.open(session.cores());
+            GpuContext context = gpu.open(session.info().cores());
             return new OpenDevice(use.device(), gpu, context, new Pacer(context, watchdog));
         } catch (GpuException e) {
             // None of the job's code has run, so whatever the driver calls it, the job is not to blame.
@@ -307,7 +316,7 @@ public final class JobDevice implements Device, AutoCloseable {
     }
 
     private RuntimeException setback(String reason) {
-        end.accept(new Setbacks(session.slot()).another(reason));
+        end.accept(session.faults().judge(Blame.COMPUTER, reason));
         halt = new JobStopped(reason);
         throw halt;
     }

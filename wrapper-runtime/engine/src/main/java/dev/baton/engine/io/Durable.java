@@ -2,11 +2,12 @@ package dev.baton.engine.io;
 
 import dev.baton.shims.os.NativeBlock;
 import dev.baton.shims.os.Platform;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -60,9 +61,16 @@ public final class Durable {
 
     /** Makes a directory, and its missing parents, so that they survive a power cut. */
     public static Path directory(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
+        if (!Disk.isDirectory(directory)) {
             Path parent = directory(directoryOf(directory));
-            Files.createDirectories(directory);
+            try {
+                Files.createDirectory(directory);
+            } catch (FileAlreadyExistsException e) {
+                // Another thread or job may just have made it.
+                if (!Disk.isDirectory(directory)) {
+                    throw e;
+                }
+            }
             Platform.current().syncDirectory(parent);
         }
         return directory;
@@ -115,7 +123,7 @@ public final class Durable {
     public static ByteBuffer read(FileChannel channel, long position, ByteBuffer into) throws IOException {
         while (into.hasRemaining()) {
             if (channel.read(into, position + into.position()) < 0) {
-                throw new EOFException("the file ends early");
+                throw new DamagedFileException("the file ends early");
             }
         }
         return into.flip();
@@ -139,11 +147,13 @@ public final class Durable {
     /** A directory's entries in order of name; none if it is missing. */
     public static List<Path> list(Path directory) throws IOException {
         List<Path> entries = new ArrayList<>();
-        if (Files.isDirectory(directory)) {
+        if (Disk.isDirectory(directory)) {
             try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory)) {
                 for (Path entry : stream) {
                     entries.add(entry);
                 }
+            } catch (DirectoryIteratorException e) {
+                throw e.getCause();
             }
         }
         Collections.sort(entries);
@@ -152,7 +162,7 @@ public final class Durable {
 
     /** Deletes a file or a whole directory, if it exists. Links are not followed. */
     public static void deleteTree(Path path) throws IOException {
-        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+        if (Disk.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
             if (!Files.isWritable(path)) {
                 Platform.current().setMode(path, 0700);
             }
@@ -165,7 +175,7 @@ public final class Durable {
 
     /** Copies a file or a whole directory, with modes, times and links as they are. */
     public static void copyTree(Path from, Path to) throws IOException {
-        if (Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
+        if (Disk.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
             Files.createDirectories(to);
             for (Path entry : list(from)) {
                 copyTree(entry, to.resolve(String.valueOf(entry.getFileName())));

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -103,14 +102,18 @@ public final class Header {
         return (firstLine(kind, body) + lines).getBytes(UTF_8);
     }
 
-    /** Reads a file that is only a header; empty if it is missing, damaged or of another kind. */
-    public static Optional<Header> read(Path file, String kind) {
-        if (!Files.exists(file)) {
+    /**
+     * Reads a file's header; empty if the file is missing, damaged or of another kind.
+     *
+     * @throws IOException if it cannot be read, and so may be perfectly good
+     */
+    public static Optional<Header> read(Path file, String kind) throws IOException {
+        if (!Disk.exists(file)) {
             return Optional.empty();
         }
         try (FileChannel channel = Durable.patiently(() -> FileChannel.open(file))) {
             return Optional.of(read(channel, kind));
-        } catch (IOException e) {
+        } catch (DamagedFileException e) {
             return Optional.empty();
         }
     }
@@ -123,14 +126,14 @@ public final class Header {
         String[] words = first.split(" ", -1);
         int length = words.length == 5 ? length(words[3]) : -1;
         if (length < 0 || length > channel.size()) {
-            throw new IOException("its header is damaged");
+            throw new DamagedFileException("its header is damaged");
         } else if (!words[2].equals(VERSION)) {
-            throw new IOException("it has format version " + words[2] + ", and this Baton reads " + VERSION);
+            throw new DamagedFileException("it has format version " + words[2] + ", and this Baton reads " + VERSION);
         }
         byte[] body = Durable.read(channel, first.length(), ByteBuffer.allocate(length))
                 .array();
         if (!first.equals(firstLine(kind, body))) {
-            throw new IOException("its header fails its checksum");
+            throw new DamagedFileException("its header fails its checksum");
         }
         channel.position((long) first.length() + length);
         Header header = new Header();

@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** The job's log. Projects show it in public, so it never holds a secret, and no text can forge a line of it. */
@@ -20,7 +21,10 @@ public final class Log {
     private static final int MAX_LINE = 8000;
     private static final int MIN_SECRET = 8;
 
+    private static final int MAX_WARNINGS = 50;
+
     private final Consumer<String> sink;
+    private final AtomicLong warnings = new AtomicLong();
     private volatile List<String> secrets = List.of();
 
     /** A log that hands each entry, without a time, to the sink. */
@@ -77,6 +81,16 @@ public final class Log {
             entry.append(" [and ").append(safe.length() - MAX_LINE).append(" more characters]");
         }
         sink.accept(entry.toString());
+    }
+
+    /** Writes an entry that the job could do without. Only the end of a log reaches the project, so their number is limited. */
+    public void warning(String text) {
+        long count = warnings.incrementAndGet();
+        if (count <= MAX_WARNINGS) {
+            line(text);
+        } else if (count == MAX_WARNINGS + 1) {
+            line("further warnings are left out");
+        }
     }
 
     public String withoutSecrets(String text) {

@@ -14,9 +14,9 @@ import dev.baton.engine.checkpoint.CheckpointStore;
 import dev.baton.engine.client.Arguments;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.device.JobDevice;
 import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ public final class EngineJob implements Job {
         stepper = new Stepper(session.control(), state, safePoints, device, fate);
         client = new JobClient(session, state::appends);
         session.accounts().countOwnCpu(true);
-        stopTicking = session.onTick(this::tick);
+        stopTicking = session.timers().onTick(this::tick);
     }
 
     /** Runs an app to its outcome, and releases all that it used. */
@@ -87,7 +87,10 @@ public final class EngineJob implements Job {
 
     /** Ends the job over what one of the app's threads threw, and returns the outcome that stands. */
     Outcome threw(Throwable problem, int failureStatus) {
-        return fate.end(problem instanceof JobStopped ? session.stopped() : Outcome.Failed.of(failureStatus, problem));
+        return fate.end(
+                problem instanceof JobStopped
+                        ? session.control().stopped()
+                        : session.faults().of(problem, failureStatus));
     }
 
     /** Completes the appended outputs of a finished job, frees the device, and returns the outcome. */
@@ -98,9 +101,9 @@ public final class EngineJob implements Job {
                     state.complete();
                 }
             } catch (IOException e) {
-                fate.end(new Setbacks(session.slot()).another("The results cannot be completed: " + Text.cause(e)));
+                fate.end(session.faults().judge(Blame.COMPUTER, "The results cannot be completed: " + Text.cause(e)));
             } catch (BatonException e) {
-                fate.end(Outcome.Failed.of(failureStatus, e));
+                fate.end(session.faults().of(e, failureStatus));
             }
             fate.seal();
             safePoints.report();
@@ -110,7 +113,7 @@ public final class EngineJob implements Job {
         }
         return fate.end(
                 session.control().stopping()
-                        ? session.stopped()
+                        ? session.control().stopped()
                         : new Outcome.Failed(failureStatus, "the job was closed without finish()"));
     }
 
@@ -225,7 +228,7 @@ public final class EngineJob implements Job {
 
     @Override
     public int cpuCount() {
-        return session.cores();
+        return session.info().cores();
     }
 
     @Override

@@ -5,8 +5,8 @@ import dev.baton.JobStopped;
 import dev.baton.Message;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -33,12 +33,12 @@ final class Fate {
 
     /** Obeys the stop that has been requested. */
     void stop() {
-        end(session.stopped());
+        end(session.control().stopped());
     }
 
     /** Postpones the job over a file. A full disk is the usual cause, and the work so far is still good. */
     JobStopped setback(String what, IOException cause) {
-        end(new Setbacks(session.slot()).another(what + ": " + Text.cause(cause)));
+        end(session.faults().judge(Blame.COMPUTER, what + ": " + Text.cause(cause)));
         return new JobStopped(what);
     }
 

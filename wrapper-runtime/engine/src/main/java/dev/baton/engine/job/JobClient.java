@@ -44,17 +44,17 @@ final class JobClient implements Client {
 
     @Override
     public boolean standalone() {
-        return session.standalone();
+        return session.info().standalone();
     }
 
     @Override
     public InitData initData() {
-        return session.initData();
+        return session.info().initData();
     }
 
     @Override
     public Status status() {
-        Status status = session.status();
+        Status status = session.client().status();
         if (status.stopping()) {
             sawStop = true;
         }
@@ -68,7 +68,11 @@ final class JobClient implements Client {
 
     @Override
     public void trickleUp(String variety, String body) {
-        session.mailbox().trickleUp(variety, body);
+        try {
+            session.mailbox().trickleUp(variety, body);
+        } catch (IOException e) {
+            throw new BatonException("cannot queue a trickle message: " + Text.cause(e), e);
+        }
     }
 
     @Override

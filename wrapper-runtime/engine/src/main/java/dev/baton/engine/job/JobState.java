@@ -57,7 +57,7 @@ final class JobState implements State, Closeable {
         this.session = session;
         this.store = store;
         this.inputs = inputs;
-        identity.put("workunit", session.initData().workunit());
+        identity.put("workunit", session.info().initData().workunit());
     }
 
     /** Adds to what a checkpoint must have been made from. */

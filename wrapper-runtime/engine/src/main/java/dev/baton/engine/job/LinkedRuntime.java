@@ -8,12 +8,12 @@ import dev.baton.Message;
 import dev.baton.engine.client.Arguments;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Header;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.os.Platform;
 import dev.baton.spi.JobRuntime;
 import java.io.IOException;
@@ -40,7 +40,7 @@ public final class LinkedRuntime implements JobRuntime {
             Session session = connect(arguments);
             Outcome outcome = finishedEarlier(session).orElseGet(() -> settle(session, runWithThreads(session, app)));
             System.out.flush();
-            status = session.conclude(outcome);
+            status = session.exit().conclude(outcome);
             if (!(outcome instanceof Outcome.Finished)) {
                 // Threads that the stop left running, or a lost GPU's driver, must not be able to change the status.
                 Platform.current().exitNow(status);
@@ -62,7 +62,7 @@ public final class LinkedRuntime implements JobRuntime {
             public void uncaughtException(Thread thread, Throwable problem) {
                 Outcome outcome = job.threw(problem, FAILURE);
                 if (outcome instanceof Outcome.Failed || outcome instanceof Outcome.Postponed) {
-                    session.exitNow(outcome);
+                    session.exit().now(outcome);
                 }
             }
         };
@@ -93,9 +93,9 @@ public final class LinkedRuntime implements JobRuntime {
     /** Throws if the job failed or was postponed, so that a {@code main} which then returns cannot pass for success. */
     private static void close(Session session, EngineJob job) {
         Outcome outcome = settle(session, job.release(FAILURE));
-        session.conclude(outcome);
+        session.exit().conclude(outcome);
         try {
-            session.guardExit(outcome);
+            session.exit().leaveToApp();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -115,15 +115,21 @@ public final class LinkedRuntime implements JobRuntime {
 
     private static EngineJob job(Session session, Consumer<EngineJob> onClose) {
         List<String> arguments =
-                Arguments.without("--device", session.arguments().all());
+                Arguments.without("--device", session.info().arguments().all());
         return new EngineJob(session, session.slot().state("app"), arguments, session.accounts()::fraction, onClose);
     }
 
     /** A client that asked for a quit just as the job finished starts it again. */
     private static Optional<Outcome> finishedEarlier(Session session) {
-        return Header.read(session.slot().state(FINISHED), FINISHED)
-                .filter(header -> !session.standalone()
-                        && header.text("workunit").equals(session.initData().workunit()))
+        Optional<Header> record;
+        try {
+            record = Header.read(session.slot().state(FINISHED), FINISHED);
+        } catch (IOException e) {
+            return Optional.of(session.faults().ofFile("The task's record cannot be read", e, FAILURE));
+        }
+        return record.filter(header -> !session.info().standalone()
+                        && header.text("workunit")
+                                .equals(session.info().initData().workunit()))
                 .map(header -> new Outcome.Finished(
                         header.has("message")
                                 ? Optional.of(new Message(
@@ -135,12 +141,12 @@ public final class LinkedRuntime implements JobRuntime {
     private static Outcome settle(Session session, Outcome outcome) {
         try {
             if (outcome instanceof Outcome.Finished finished) {
-                session.syncOutputs();
-                if (session.standalone()) {
+                session.outputSync().sync();
+                if (session.info().standalone()) {
                     Durable.deleteTree(session.slot().state("app"));
                 } else {
-                    Header header =
-                            new Header().put("workunit", session.initData().workunit());
+                    Header header = new Header()
+                            .put("workunit", session.info().initData().workunit());
                     finished.message()
                             .ifPresent(message ->
                                     header.put("message", message.text()).put("notice", message.notice()));
@@ -150,7 +156,7 @@ public final class LinkedRuntime implements JobRuntime {
             }
             return outcome;
         } catch (IOException e) {
-            return new Setbacks(session.slot()).another("The results cannot be made durable: " + Text.cause(e));
+            return session.faults().judge(Blame.COMPUTER, "The results cannot be made durable: " + Text.cause(e));
         }
     }
 }

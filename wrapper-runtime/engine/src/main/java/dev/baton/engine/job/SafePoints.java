@@ -6,7 +6,6 @@ import dev.baton.Message;
 import dev.baton.engine.checkpoint.CheckpointWriter;
 import dev.baton.engine.client.Control;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.io.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -48,7 +47,7 @@ final class SafePoints {
     /** Runs on the session's thread, so that the hot loop reads a flag and never a clock. */
     synchronized void tick() {
         double period =
-                Math.max(minPeriod, session.initData().checkpointPeriod().toMillis() / 1000.0);
+                Math.max(minPeriod, session.info().initData().checkpointPeriod().toMillis() / 1000.0);
         double since = session.accounts().running() - lastSave;
         if (state.restored() && since >= period / 2) {
             state.writer().reserve();
@@ -110,7 +109,7 @@ final class SafePoints {
     }
 
     private void saveAndWait() {
-        session.lastResort().hold();
+        session.stopDeadline().hold();
         try {
             state.writer().await();
             if (unsaved) {
@@ -118,7 +117,7 @@ final class SafePoints {
             }
             state.writer().await();
         } finally {
-            session.lastResort().release();
+            session.stopDeadline().release();
         }
     }
 
@@ -181,7 +180,7 @@ final class SafePoints {
                 // Only a durable save counts. With a full disk, a check that passes now and then would never end the
                 // job.
                 rollbacks.set(0);
-                new Setbacks(session.slot()).progressed();
+                session.faults().progressed();
             }
         });
         pauses++;
@@ -240,11 +239,11 @@ final class SafePoints {
         synchronized (gate) {
             criticalSections.incrementAndGet();
         }
-        session.lastResort().hold();
+        session.stopDeadline().hold();
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {
             if (open.getAndSet(false)) {
-                session.lastResort().release();
+                session.stopDeadline().release();
                 criticalSections.decrementAndGet();
             }
         };

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.InitData;
 import dev.baton.engine.client.SharedMemory.Channel;
 import dev.baton.engine.io.Log;
+import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,13 +36,16 @@ class ProtocolTest {
     Path slot;
 
     @BeforeEach
-    void connect() {
-        mailbox = new Mailbox(new Slot(slot), new Log(line -> {}), false);
+    void connect() throws IOException {
+        mailbox = Mailbox.open(
+                new Slot(slot),
+                new JobInfo(new Slot(slot), new Log(line -> {}), data, List.of(), false),
+                Platform.current());
         protocol = protocol(Optional.empty());
     }
 
     @Test
-    void obeysEachRequestInTheStepThatFindsIt() {
+    void obeysEachRequestInTheStepThatFindsIt() throws IOException {
         request("<suspend/>");
         assertThat(control.suspended()).isTrue();
         request("<resume/>");
@@ -57,7 +60,7 @@ class ProtocolTest {
     }
 
     @Test
-    void everyStatusHasBothTimesAndTheScaledFraction() {
+    void everyStatusHasBothTimesAndTheScaledFraction() throws IOException {
         accounts.fraction(0.5);
         accounts.childCpu(2);
         protocol.step(0);
@@ -71,7 +74,7 @@ class ProtocolTest {
     }
 
     @Test
-    void aCheckpointShowsEvenWithNoCpuTimeAndWaitsForTheChannel() {
+    void aCheckpointShowsEvenWithNoCpuTimeAndWaitsForTheChannel() throws IOException {
         protocol.step(0);
         accounts.checkpointed(10);
         protocol.step(0);
@@ -81,7 +84,7 @@ class ProtocolTest {
     }
 
     @Test
-    void thirtySilentRoundsEndTheJobButOneLongSleepDoesNot() {
+    void thirtySilentRoundsEndTheJobButOneLongSleepDoesNot() throws IOException {
         protocol.step(3600 * SECOND);
         memory.overwrite(Channel.HEARTBEAT, "<heartbeat/>");
         rounds(31);
@@ -91,7 +94,7 @@ class ProtocolTest {
     }
 
     @Test
-    void aKnownClientIsJudgedByItsProcessAlone() {
+    void aKnownClientIsJudgedByItsProcessAlone() throws IOException {
         AtomicBoolean alive = new AtomicBoolean(true);
         protocol = protocol(Optional.of(alive::get));
         rounds(100);
@@ -104,6 +107,7 @@ class ProtocolTest {
     @Test
     void aTrickleNeverOverwritesOneThatTheClientHasNotTaken() throws IOException {
         Path file = Files.writeString(slot.resolve("trickle_up.xml"), "from the last start");
+        connect();
         mailbox.trickleUp("kind", "next");
         rounds(2);
         assertThat(memory.take(Channel.TRICKLE_UP)).contains("<have_new_trickle_up/>");
@@ -112,6 +116,9 @@ class ProtocolTest {
         Files.delete(file);
         rounds(1);
         assertThat(file).hasContent("<variety>kind</variety>\nnext");
+        memory.take(Channel.TRICKLE_UP);
+        Files.delete(file);
+        rounds(1);
         assertThat(mailbox.hasMail()).isFalse();
     }
 
@@ -119,11 +126,13 @@ class ProtocolTest {
         return new Protocol(memory, control, accounts, mailbox, data, alive, rereads::incrementAndGet);
     }
 
-    private void rounds(int count) {
-        IntStream.range(0, count).forEach(round -> protocol.step(SECOND));
+    private void rounds(int count) throws IOException {
+        for (int round = 0; round < count; round++) {
+            protocol.step(SECOND);
+        }
     }
 
-    private void request(String message) {
+    private void request(String message) throws IOException {
         assertThat(memory.offer(Channel.CONTROL, message)).isTrue();
         protocol.step(0);
     }

@@ -3,6 +3,7 @@ package dev.baton.tool.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
+import dev.baton.engine.client.Ending;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
@@ -55,7 +56,7 @@ final class RunCommand implements Callable<Integer> {
         try {
             session = Session.open(slot, all, new Log(bar::print));
         } catch (Session.NotStarted e) {
-            return status(e.outcome);
+            return Ending.commandStatus(e.outcome);
         }
         if (again) {
             Durable.deleteTree(slot.file(Slot.STATE));
@@ -63,18 +64,19 @@ final class RunCommand implements Callable<Integer> {
         } else if (JobRecord.read(slot).tasksDone > 0) {
             bar.print("tasks that have finished are not run again, unless you give --again");
         }
-        Runnable stopDrawing = session.onTick(() ->
-                bar.update(session.accounts().fraction(), session.accounts().running()));
+        Runnable stopDrawing = session.timers()
+                .onTick(() -> bar.update(
+                        session.accounts().fraction(), session.accounts().running()));
         Outcome outcome = JobRun.run(session);
         stopDrawing.run();
         if (outcome instanceof Outcome.Failed) {
             showTaskErrors(slot, logged, bar);
         }
-        session.conclude(outcome);
-        if (status(outcome) == Outcome.TRY_AGAIN) {
+        session.exit().conclude(outcome);
+        if (Ending.commandStatus(outcome) == Ending.TRY_AGAIN) {
             bar.print("run the same command again to resume");
         }
-        return status(outcome);
+        return Ending.commandStatus(outcome);
     }
 
     private static void showTaskErrors(Slot slot, long from, ProgressBar bar) throws IOException {
@@ -86,9 +88,5 @@ final class RunCommand implements Callable<Integer> {
                         + new String(log.readAllBytes(), UTF_8).indent(4).stripTrailing());
             }
         }
-    }
-
-    private static int status(Outcome outcome) {
-        return outcome instanceof Outcome.Finished ? 0 : outcome instanceof Outcome.Failed ? 1 : Outcome.TRY_AGAIN;
     }
 }

@@ -3,6 +3,7 @@ package dev.baton.tool.packaging;
 import dev.baton.BatonException;
 import dev.baton.engine.client.SharedMemory;
 import dev.baton.engine.client.Slot;
+import dev.baton.engine.xml.XmlText;
 import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.run.WrapperMain;
 import dev.baton.wrapper.zip.Zipper;
@@ -58,7 +59,7 @@ final class ClassSharing {
 
     private static void runJob(Path image, Path slot, Path list, String extra) throws IOException {
         Files.createDirectories(slot);
-        String program = SharedMemory.element("a", java(image));
+        String program = XmlText.element("a", java(image));
         Files.writeString(slot.resolve("job.xml"), JOB.formatted(program.substring(3, program.length() - 5), extra));
         Files.writeString(
                 slot.resolve("k.cl"), "kernel void k(global int *a, long s, float f) { a[get_global_id(0)] += s; }");

@@ -1,6 +1,6 @@
 package dev.baton.tool.packaging;
 
-import dev.baton.engine.client.SharedMemory;
+import dev.baton.engine.xml.XmlText;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,7 +85,7 @@ final class Descriptors {
     }
 
     private static String line(String tag, Object text) {
-        return SharedMemory.element(tag, text);
+        return XmlText.element(tag, text);
     }
 
     private static String block(String tag, String contents) {

@@ -2,8 +2,8 @@ package dev.baton.tool.packaging;
 
 import dev.baton.BatonException;
 import dev.baton.Source;
-import dev.baton.engine.client.SharedMemory;
 import dev.baton.engine.device.Programs;
+import dev.baton.engine.xml.XmlText;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class Precompiler {
                             name,
                             Files.writeString(scratch.resolve(name), Programs.toPtx(best.get(), capability)),
                             false));
-                    sources.append(SharedMemory.element("source", name).strip());
+                    sources.append(XmlText.element("source", name).strip());
                 }
                 additions.add(sources.toString());
             }

@@ -27,7 +27,7 @@ final class Baseline {
     /** By path, relative to the slot. A directory comes before what it holds. */
     final Map<String, FileState> files = new TreeMap<>();
 
-    static Optional<Baseline> read(Slot slot, int task) {
+    static Optional<Baseline> read(Slot slot, int task) throws IOException {
         return Header.read(file(slot, task), KIND).map(header -> {
             Baseline baseline = new Baseline();
             header.under("").forEach((name, state) -> baseline.files.put(name, FileState.parse(state)));

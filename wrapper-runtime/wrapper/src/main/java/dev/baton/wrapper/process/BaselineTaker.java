@@ -77,7 +77,7 @@ final class BaselineTaker {
 
     /** A tenth of the job's disk bound, and at most 64 MiB. */
     private long budget() {
-        return Math.min(MAX_BUDGET, session.initData().diskBound().orElse(Long.MAX_VALUE) / 10);
+        return Math.min(MAX_BUDGET, session.info().initData().diskBound().orElse(Long.MAX_VALUE) / 10);
     }
 
     private Baseline scan(List<String> named) throws IOException {
@@ -92,7 +92,7 @@ final class BaselineTaker {
         }
         // The app version's own files are shared by every job of the project, and no task's to change.
         Set<String> shared = new HashSet<>(
-                List.of(session.initData().text("app_file").orElse("").split("\n", -1)));
+                List.of(session.info().initData().text("app_file").orElse("").split("\n", -1)));
         for (String name : logicalNames) {
             String key = Baseline.key(slot, name);
             if (!baseline.files.containsKey(key)

@@ -9,10 +9,10 @@ import dev.baton.device.RestartRule.Change;
 import dev.baton.device.RestartRule.Seat;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
@@ -95,7 +95,7 @@ public final class GpuWatch {
         if (task.mentions(Macros.PLATFORM_INDEX)
                 || task.mentions(Macros.DEVICE_INDEX)
                 || (task.mentions(Macros.GPU_VENDOR)
-                        && session.assignment().gpuType().isEmpty())) {
+                        && session.info().assignment().gpuType().isEmpty())) {
             awaitProbe();
         }
         return device;
@@ -142,7 +142,8 @@ public final class GpuWatch {
         return Optional.of(
                 now instanceof Choice.Use
                         ? failure
-                        : new Setbacks(slot).another("The task failed, and " + seat() + " no longer answers"));
+                        : session.faults()
+                                .judge(Blame.COMPUTER, "The task failed, and " + seat() + " no longer answers"));
     }
 
     /** Puts the files back, with no process running. The record then says which task is next: this one, or the first. */
@@ -193,7 +194,7 @@ public final class GpuWatch {
 
     private void finishStartingOver(StartOver plan) throws IOException {
         plan.run();
-        session.syncOutputs();
+        session.outputSync().sync();
         record.startingOver = false;
         record.moveTo(record.tasksDone, record.tasksDigest);
         record.save(session.accounts());
@@ -230,7 +231,7 @@ public final class GpuWatch {
                 }
             }
         }
-        session.syncOutputs();
+        session.outputSync().sync();
         record.foreignFiles = false;
     }
 
@@ -267,13 +268,15 @@ public final class GpuWatch {
 
     private void logUnidentified(String cause) {
         session.log()
-                .line("device: " + unidentified() + ", " + session.assignment().source() + "; not identified: "
-                        + cause);
+                .line("device: " + unidentified() + ", "
+                        + session.info().assignment().source() + "; not identified: " + cause);
     }
 
     private Seat unidentified() {
         return new Seat(
-                session.assignment().gpuType(), session.assignment().gpuNumber().orElseThrow(), Optional.empty());
+                session.info().assignment().gpuType(),
+                session.info().assignment().gpuNumber().orElseThrow(),
+                Optional.empty());
     }
 
     /** This start's GPU. One that does not answer is taken to be the one that last had its type and number. */

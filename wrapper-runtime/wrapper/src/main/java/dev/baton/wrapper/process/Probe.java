@@ -14,6 +14,7 @@ import dev.baton.shims.os.Child;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Priority;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class Probe {
         arguments.add(0, "-XX:ErrorFile=" + output);
         arguments.add(answer.toString());
         arguments.add(tried.map(ProbeMain::name).orElse("none"));
-        Inventory.apisFor(session.assignment(), List.of(Api.values())).forEach(api -> arguments.add(api.name()));
+        Inventory.apisFor(session.info().assignment(), List.of(Api.values())).forEach(api -> arguments.add(api.name()));
         String line = "\"" + String.join("\" \"", arguments) + "\"";
         child = supervisor.start(new Command(
                 Jvm.java(),
@@ -62,9 +63,9 @@ final class Probe {
     /** The device rule's answer, once there is one. A probe that hangs or crashes finds nothing. */
     Optional<Choice> result() {
         if (choice == null && child.exit().isPresent()) {
-            choice = Header.read(answer, ProbeMain.KIND)
-                    .map(header ->
-                            DeviceRule.choose(session.assignment(), ProbeMain.devices(header), List.of(Api.values())))
+            choice = readAnswer()
+                    .map(header -> DeviceRule.choose(
+                            session.info().assignment(), ProbeMain.devices(header), List.of(Api.values())))
                     .orElse(new Choice.Refusal(
                             Choice.Kind.MISSING,
                             "asking its driver ended with " + child.exit().get().description()));
@@ -74,6 +75,14 @@ final class Probe {
                     Choice.Kind.MISSING, "its driver did not answer in " + Math.round(SECONDS) + " s");
         }
         return Optional.ofNullable(choice);
+    }
+
+    private Optional<Header> readAnswer() {
+        try {
+            return Header.read(answer, ProbeMain.KIND);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Waits for the answer, unless the job is told to stop. */

@@ -143,7 +143,7 @@ public final class ProcessRun {
     private Outcome stop() throws IOException {
         supervisor.stopAll();
         look();
-        return session.stopped();
+        return session.control().stopped();
     }
 
     private boolean look() throws IOException {

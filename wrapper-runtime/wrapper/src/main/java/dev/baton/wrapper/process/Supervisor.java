@@ -32,7 +32,7 @@ public final class Supervisor implements AutoCloseable {
     private long lastCount;
     private long countAfter = Long.MAX_VALUE;
 
-    public Supervisor(Session session, boolean catchableSuspend) {
+    public Supervisor(Session session, boolean catchableSuspend) throws IOException {
         this.session = session;
         this.catchableSuspend = catchableSuspend;
         control = session.control();
@@ -44,7 +44,7 @@ public final class Supervisor implements AutoCloseable {
         if (ended > 0) {
             session.log().line("ended " + ended + " processes that survived an earlier start");
         }
-        stopTicking = session.onTick(this::tick);
+        stopTicking = session.timers().onTick(this::tick);
     }
 
     public synchronized Child start(Command command) throws IOException {

@@ -41,7 +41,7 @@ public final class Zips {
     /** Unpacks the inputs and lists the files that are not results. Returns where the zips can be found again. */
     public List<String> unpack() throws IOException {
         List<String> lasting = new ArrayList<>();
-        long room = session.initData().diskBound().orElse(Long.MAX_VALUE);
+        long room = session.info().initData().diskBound().orElse(Long.MAX_VALUE);
         for (String name : job.unzip()) {
             if (!Files.exists(slot.file(name), LinkOption.NOFOLLOW_LINKS)) {
                 session.log()
@@ -62,7 +62,7 @@ public final class Zips {
             } catch (IOException e) {
                 throw new BatonException("the input zip " + name + " cannot be unpacked: " + Text.cause(e), e);
             }
-            if (session.assignment().gpuNumber().isPresent()) {
+            if (session.info().assignment().gpuNumber().isPresent()) {
                 (zip.equals(slot.file(name)) ? twin(session, zip) : Optional.of(zip))
                         .ifPresent(path -> lasting.add(path.toString()));
             }
@@ -79,7 +79,7 @@ public final class Zips {
 
     /** Removes the zips, or the links to them, from the slot. With no client a zip may be the only copy, and stays. */
     public void discardInputs() throws IOException {
-        for (String name : session.standalone() ? List.<String>of() : job.unzip()) {
+        for (String name : session.info().standalone() ? List.<String>of() : job.unzip()) {
             Files.deleteIfExists(slot.file(name));
         }
     }
@@ -121,7 +121,7 @@ public final class Zips {
 
     /** The file in the project directory that this one is a copy of, as it is for an input with {@code copy_file}. */
     static Optional<Path> twin(Session session, Path file) throws IOException {
-        Optional<Path> project = session.projectDirectory();
+        Optional<Path> project = session.info().projectDirectory();
         long size = Files.size(file);
         for (Path other : project.isPresent() ? Durable.list(project.get()) : List.<Path>of()) {
             if (other.toFile().length() == size

@@ -4,7 +4,6 @@ import dev.baton.BatonException;
 import dev.baton.JobStopped;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Setbacks;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Text;
@@ -24,11 +23,13 @@ import dev.baton.wrapper.process.ProcessRun;
 import dev.baton.wrapper.process.Supervisor;
 import dev.baton.wrapper.process.Zips;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes a job from wherever its record says it is, through its tasks, to an outcome. */
 public final class JobRun implements ProcessRun.Listener {
     private static final double RECORD_EVERY_SECONDS = 30;
+    private static final String FILE_TROUBLE = "The task's files cannot be written or read";
 
     private final Session session;
     private final Slot slot;
@@ -61,8 +63,8 @@ public final class JobRun implements ProcessRun.Listener {
             digests.add(Text.digest(List.of(digests.get(digests.size() - 1), task.digest())));
         }
         record = record();
-        boolean watched =
-                session.assignment().gpuNumber().isPresent() && !job.processes().isEmpty();
+        boolean watched = session.info().assignment().gpuNumber().isPresent()
+                && !job.processes().isEmpty();
         gpu = watched ? new GpuWatch(session, supervisor, job, record) : null;
     }
 
@@ -70,13 +72,18 @@ public final class JobRun implements ProcessRun.Listener {
     public static Outcome run(Session session) {
         int failure = Outcome.BAD_START;
         try {
-            WrapperOptions options = WrapperOptions.parse(session.arguments().all());
+            WrapperOptions options =
+                    WrapperOptions.parse(session.info().arguments().all());
             JobSpec job = JobReader.read(session.slot().resolve("job.xml"));
             for (JobSpec.Warning warning : job.warnings()) {
-                session.log().line("job.xml, line " + warning.line() + ": warning: " + warning.text());
+                session.log().warning("job.xml, line " + warning.line() + ": warning: " + warning.text());
             }
             Commands commands = new Commands(
-                    session.slot(), session.initData(), session.assignment(), options.threads(), options.forTasks(job));
+                    session.slot(),
+                    session.info().initData(),
+                    session.info().assignment(),
+                    options.threads(),
+                    options.forTasks(job));
             SideChannels.start(session, options, job.graphics());
             try (Supervisor supervisor = new Supervisor(session, options.useTstp())) {
                 JobRun run = new JobRun(session, job, supervisor, commands);
@@ -85,18 +92,19 @@ public final class JobRun implements ProcessRun.Listener {
                 return run.runAll();
             }
         } catch (JobStopped e) {
-            return session.stopped();
+            return session.control().stopped();
         } catch (IOException e) {
-            // A full disk is the usual cause, and the work so far is still good.
-            return new Setbacks(session.slot()).another("The task's files cannot be written or read: " + Text.cause(e));
-        } catch (RuntimeException e) {
-            return Outcome.Failed.of(failure, e);
+            return session.faults().ofFile(FILE_TROUBLE, e, failure);
+        } catch (UncheckedIOException e) {
+            return session.faults().ofFile(FILE_TROUBLE, Objects.requireNonNull(e.getCause()), failure);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            return session.faults().of(e, failure);
         }
     }
 
     private JobRecord record() throws IOException {
         JobRecord found = JobRecord.read(slot);
-        String workunit = session.initData().workunit();
+        String workunit = session.info().initData().workunit();
         boolean stock = found.tasksDigest.isEmpty();
         if (!stock && !found.workunit.equals(workunit)) {
             session.log().line("restart: the record is of another workunit; starting over");
@@ -125,7 +133,7 @@ public final class JobRun implements ProcessRun.Listener {
             boolean hasProgress = clearStaleProgress(0);
             if (zips) {
                 record.zips.addAll(new Zips(session, job).unpack());
-                session.syncOutputs();
+                session.outputSync().sync();
             }
             if (zips || hasProgress) {
                 record.save(session.accounts());
@@ -155,7 +163,7 @@ public final class JobRun implements ProcessRun.Listener {
             while (record.tasksDone < job.tasks().size()) {
                 recoverProgress();
                 if (!session.control().awaitResume()) {
-                    return session.stopped();
+                    return session.control().stopped();
                 }
                 Optional<Outcome> outcome = runNext();
                 if (outcome.isPresent() && !(outcome.get() instanceof Outcome.Finished)) {
@@ -168,7 +176,7 @@ public final class JobRun implements ProcessRun.Listener {
             }
         }
         if (supervisor.stopAll()) {
-            session.syncOutputs();
+            session.outputSync().sync();
         }
         if (job.zip().isPresent()) {
             new Zips(session, job).pack();
@@ -193,12 +201,12 @@ public final class JobRun implements ProcessRun.Listener {
                 ? runProcess(process)
                 : Optional.of(runKernel((KernelSpec) task, index));
         if (outcome.isPresent() && outcome.get() instanceof Outcome.Finished) {
-            session.syncOutputs();
+            session.outputSync().sync();
             clearStaleProgress(index + 1);
             record.moveTo(index + 1, digests.get(index + 1));
             record.save(session.accounts());
             session.accounts().checkpointed(record.cpu);
-            new Setbacks(slot).progressed();
+            session.faults().progressed();
             Durable.deleteTree(kernelState(index));
         }
         return outcome;
@@ -272,7 +280,7 @@ public final class JobRun implements ProcessRun.Listener {
         if (session.accounts().running() - lastRecorded >= RECORD_EVERY_SECONDS) {
             lastRecorded = session.accounts().running();
             record.save(session.accounts());
-            new Setbacks(slot).progressed();
+            session.faults().progressed();
         }
     }
 

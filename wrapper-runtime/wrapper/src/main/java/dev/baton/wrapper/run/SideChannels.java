@@ -7,9 +7,9 @@ import dev.baton.Client;
 import dev.baton.engine.client.Accounts;
 import dev.baton.engine.client.Control;
 import dev.baton.engine.client.Session;
-import dev.baton.engine.client.SharedMemory;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Text;
+import dev.baton.engine.xml.XmlText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -37,7 +37,7 @@ final class SideChannels {
             Files.write(session.slot().file(name), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         }
         if (graphics || options.sporadic() || options.trickleSeconds() > 0) {
-            session.onTick(new SideChannels(session, options, graphics)::tick);
+            session.timers().onTick(new SideChannels(session, options, graphics)::tick);
         }
     }
 
@@ -68,7 +68,7 @@ final class SideChannels {
 
     private void writeGraphicsStatus() throws IOException {
         Accounts accounts = session.accounts();
-        Client.Status status = session.status();
+        Client.Status status = session.client().status();
         Control.Stop stop = session.control().stop().orElse(null);
         String text = "<graphics_status>\n"
                 + number("updated_time", System.currentTimeMillis() / 1000.0)
@@ -87,7 +87,7 @@ final class SideChannels {
 
     /** The task may keep these files open, so they are written in place. */
     private void exchangeSporadic() throws IOException {
-        Client.Sporadic said = session.status().sporadic();
+        Client.Sporadic said = session.client().status().sporadic();
         Client.Sporadic now = said == Client.Sporadic.NONE ? Client.Sporadic.DONT_COMPUTE : said;
         if (now != allowed) {
             int code = List.of(Client.Sporadic.values()).indexOf(now);
@@ -107,10 +107,10 @@ final class SideChannels {
     }
 
     private static String number(String tag, double value) {
-        return SharedMemory.element(tag, Text.fixed(value, 6));
+        return XmlText.element(tag, Text.fixed(value, 6));
     }
 
     private static String flag(String tag, boolean value) {
-        return SharedMemory.element(tag, value ? 1 : 0);
+        return XmlText.element(tag, value ? 1 : 0);
     }
 }

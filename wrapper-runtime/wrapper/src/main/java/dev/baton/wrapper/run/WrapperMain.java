@@ -1,5 +1,6 @@
 package dev.baton.wrapper.run;
 
+import dev.baton.device.CommandLineParts;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Log;
@@ -14,8 +15,7 @@ public final class WrapperMain {
 
     public static void main(String[] args) throws IOException {
         List<String> arguments = List.of(args);
-        int child = arguments.indexOf("--passthrough_child");
-        List<String> own = child < 0 ? arguments : arguments.subList(0, child);
+        List<String> own = CommandLineParts.of(arguments).own();
         Slot slot = Slot.current();
         if (own.equals(List.of("--version")) || own.equals(List.of("-v")) || own.equals(List.of("--help"))) {
             slot.started();
@@ -26,8 +26,9 @@ public final class WrapperMain {
         Log log = Log.standard(Optional.of(slot.file(Slot.LOG)));
         try {
             Session session = Session.open(slot, arguments, log);
-            log.line("wrapper " + Release.VERSION + " starting" + (session.standalone() ? ", with no client" : ""));
-            session.exitNow(JobRun.run(session));
+            log.line("wrapper " + Release.VERSION + " starting"
+                    + (session.info().standalone() ? ", with no client" : ""));
+            session.exit().now(JobRun.run(session));
         } catch (Session.NotStarted e) {
             System.exit(e.status);
         }

@@ -1,6 +1,7 @@
 package dev.baton.wrapper.run;
 
 import dev.baton.BatonException;
+import dev.baton.device.CommandLineParts;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import java.util.ArrayList;
@@ -27,8 +28,8 @@ public record WrapperOptions(
                     + " --version, --passthrough_child ARGUMENT...";
 
     public static WrapperOptions parse(List<String> arguments) {
-        int child = arguments.indexOf("--passthrough_child");
-        Iterator<String> own = (child < 0 ? arguments : arguments.subList(0, child)).iterator();
+        CommandLineParts parts = CommandLineParts.of(arguments);
+        Iterator<String> own = parts.own().iterator();
         int threads = 1;
         double trickle = 0;
         boolean sporadic = false;
@@ -46,9 +47,8 @@ public record WrapperOptions(
                 default -> unknown.add(flag);
             }
         }
-        Optional<List<String>> passedOn =
-                child < 0 ? Optional.empty() : Optional.of(arguments.subList(child + 1, arguments.size()));
-        return new WrapperOptions(threads, trickle, sporadic, useTstp, passedOn, List.copyOf(unknown));
+
+        return new WrapperOptions(threads, trickle, sporadic, useTstp, parts.passedOn(), List.copyOf(unknown));
     }
 
     /** The arguments for tasks with {@code append_cmdline_args}. Older wrappers needed no flag before them. */

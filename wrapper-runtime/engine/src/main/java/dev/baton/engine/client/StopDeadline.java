@@ -3,7 +3,7 @@ package dev.baton.engine.client;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Decides when work that ignores a stop is cut off: always before the client would kill it, at 60 s. */
-public final class LastResort {
+public final class StopDeadline {
     private static final long PLAIN = Long.getLong("baton.stop.seconds", 30) * 1_000_000_000;
     private static final long EXTENDED = PLAIN * 11 / 6;
 
@@ -11,7 +11,7 @@ public final class LastResort {
     private final AtomicInteger holds = new AtomicInteger();
     private long waited;
 
-    LastResort(Control control) {
+    public StopDeadline(Control control) {
         this.control = control;
     }
 
@@ -24,7 +24,8 @@ public final class LastResort {
         holds.decrementAndGet();
     }
 
-    boolean due(long nanos) {
+    /** Whether the time is up, this many nanoseconds after the last look. A long gap is the computer's sleep. */
+    boolean passed(long nanos) {
         waited += control.stopping() ? Math.min(nanos, 1_000_000_000) : 0;
         return waited > (holds.get() > 0 ? EXTENDED : PLAIN);
     }
