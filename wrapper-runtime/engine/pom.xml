@@ -22,7 +22,8 @@
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-xml</artifactId>
-      <version>2.21.4</version>
+      <scope>compile</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -30,4 +31,87 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Otherwise the last build's jar, with Jackson in it, would be taken for this build's. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <!-- The XML parser goes into the jar under other package names, so that an app may have any Jackson or none. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>com.fasterxml.*:*</include>
+                  <include>org.codehaus.woodstox:*</include>
+                </includes>
+                <excludes>
+                  <exclude>*:jackson-annotations</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/services/com.*</exclude>
+                    <exclude>META-INF/services/javax.*</exclude>
+                    <exclude>META-INF/services/org.*</exclude>
+                    <exclude>OSGI-INF/**</exclude>
+                    <exclude>com/ctc/wstx/msv/**</exclude>
+                    <exclude>com/ctc/wstx/osgi/**</exclude>
+                    <exclude>com/ctc/wstx/shaded/**</exclude>
+                  </excludes>
+                </filter>
+                <!-- The engine only streams. The JVM loads this one class of the data binder to verify XmlFactory. -->
+                <filter>
+                  <artifact>*:jackson-databind</artifact>
+                  <includes>
+                    <include>com/fasterxml/jackson/databind/ObjectMapper.class</include>
+                  </includes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.baton.engine.xml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.ctc.wstx</pattern>
+                  <shadedPattern>dev.baton.engine.xml.woodstox</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.codehaus.stax2</pattern>
+                  <shadedPattern>dev.baton.engine.xml.stax2</shadedPattern>
+                </relocation>
+              </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -36,7 +36,7 @@ public final class Baton {
 
     /**
      * Opens the job for an app that owns its {@code main}. Call {@link Job#finish()} when the work is done, close
-     * the job, and let the JVM exit.
+     * the job, and let the JVM exit. Under a client, a job that has finished already ends the process here, with success.
      *
      * @throws JobStopped if the job cannot start now, because another process holds the slot
      */

@@ -145,14 +145,10 @@ class PackageIT {
         Files.write(runtime().resolve("lib/modules"), new byte[100]);
         assertThat(runInSlot(2)).contains("unpacking");
 
-        // Damage that keeps the file's time shows only when the JVM fails to start, which must not be an error.
         Path library = runtime().resolve("lib/server/libjvm.so");
         FileTime time = Files.getLastModifiedTime(library);
         Files.setLastModifiedTime(Files.write(library, new byte[100]), time);
-        try (StandInClient client = volunteer(version, 3)) {
-            assertThat(client.start().awaitExit().verdict()).isEqualTo(Exit.Verdict.POSTPONED);
-            assertThat(client.start().awaitSuccess().log()).contains("unpacking");
-        }
+        assertThat(runInSlot(3)).contains("unpacking");
     }
 
     @Test

@@ -83,6 +83,7 @@ public record Ending(String logLine, Optional<ClientFile> file, int status) {
     /** Writes the log's line and the client's file. */
     void announce(Slot slot, Log log) {
         log.line(logLine);
+        LaunchGuard.release(slot, log);
         if (file.isPresent()) {
             write(file.get(), slot, log);
         }

@@ -57,10 +57,15 @@ public record Session(
             Platform platform = Platform.current();
             Control control = new Control();
             platform.onTermination(() -> control.requestStop(Control.Stop.SIGNAL));
-            slot.started();
+            LaunchGuard.started(slot);
             Closeable lock = lock(slot, platform, control, log);
             Durable.delete(slot.file(Slot.FINISH_FILE));
+            Optional<Outcome> gaveUp = LaunchGuard.countCrash(slot, faults, log);
+            if (gaveUp.isPresent()) {
+                throw new NotStarted(gaveUp.get(), slot, log);
+            }
             Session session = connect(slot, log, platform, control, faults, arguments, lock);
+            LaunchGuard.excuseAborts(session.timers());
             new ClientThread(session).start();
             return session;
         } catch (IOException e) {

@@ -3,7 +3,6 @@ package dev.baton.engine.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.engine.io.Disk;
-import dev.baton.engine.io.Durable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -19,7 +18,6 @@ public record Slot(Path directory) {
     public static final String INIT_DATA = "init_data.xml";
     public static final String FINISH_FILE = "boinc_finish_called";
     public static final String TEMPORARY_EXIT = "boinc_temporary_exit";
-    public static final String STARTING = "baton_starting";
     /** Disk space that is held for the last word to the client, which must get out on a full disk too. */
     static final String RESERVE = "baton_reserve";
 
@@ -95,24 +93,15 @@ public record Slot(Path directory) {
         return path;
     }
 
-    /**
-     * Removes what a launcher leaves until Baton is running: a temporary exit, so that a signal or a fault in starting
-     * the JVM is no error, and a mark that makes the next start check its runtime.
-     */
-    public void started() throws IOException {
-        if (Disk.exists(file(TEMPORARY_EXIT))) {
-            Durable.rename(file(TEMPORARY_EXIT), file(RESERVE));
-        }
-        Durable.delete(file(STARTING));
-    }
-
     /** Whether a name at the top of the slot is the client's or Baton's, and not the job's. */
     public static boolean isBookkeeping(String name) {
         return Set.of(
                                 INIT_DATA,
                                 FINISH_FILE,
                                 TEMPORARY_EXIT,
-                                STARTING,
+                                LaunchGuard.STARTING,
+                                LaunchGuard.CRASH_REPORT,
+                                LaunchGuard.LARGE_HEAP,
                                 RESERVE,
                                 MAPPED_FILE,
                                 LOG,

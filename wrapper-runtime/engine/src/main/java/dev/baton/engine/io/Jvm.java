@@ -7,6 +7,13 @@ import java.util.List;
 
 /** Starts more JVMs like this one. */
 public final class Jvm {
+    /** For Baton's own code. A JVM would reserve 1 GB of address space for classes, which some clients count as swap. */
+    public static final List<String> MODEST = List.of(
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:CompressedClassSpaceSize=16m",
+            "-XX:ReservedCodeCacheSize=24m");
+
     private Jvm() {}
 
     public static Path java() {
@@ -14,13 +21,24 @@ public final class Jvm {
                 System.getProperty("java.home"), "bin", Platform.current().programName("java"));
     }
 
-    /** The arguments that run one of Baton's classes, from a packaged runtime or from the class path. */
+    /** The arguments that run an app's class, with the JVM's usual limits. */
     public static List<String> arguments(Class<?> main) {
-        List<String> arguments = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-        arguments.addAll(
+        return running(main, new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")));
+    }
+
+    /** The arguments that run a small class of Baton's beside a job, in little address space. */
+    public static List<String> modestArguments(Class<?> main) {
+        List<String> options = new ArrayList<>(MODEST);
+        options.addAll(List.of("-Xms4m", "-Xmx32m", "-XX:-CreateCoredumpOnCrash", "-XX:+DisplayVMOutputToStderr"));
+        return running(main, options);
+    }
+
+    /** Adds the class, from a packaged runtime or from the class path. */
+    private static List<String> running(Class<?> main, List<String> options) {
+        options.addAll(
                 main.getModule().isNamed()
                         ? List.of("-m", main.getModule().getName() + "/" + main.getName())
                         : List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-        return arguments;
+        return options;
     }
 }

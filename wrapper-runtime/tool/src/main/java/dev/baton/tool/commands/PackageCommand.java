@@ -10,6 +10,7 @@ import dev.baton.tool.packaging.Jdk;
 import dev.baton.tool.packaging.JobFolder;
 import dev.baton.tool.packaging.Target;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,10 +95,13 @@ final class PackageCommand implements Callable<Integer> {
                 Target.named(platform),
                 planClass);
         Path made = new AppPackage(
-                        name, folder, options.app(), Optional.ofNullable(jdk).map(Jdk::at), ptx)
+                        name, folder, options.app(), jdk == null ? Optional.empty() : Optional.of(Jdk.at(jdk)), ptx)
                 .write(project, anonymous, Optional.ofNullable(gpuType));
         List<Path> files = Durable.list(made);
-        long bytes = files.stream().mapToLong(file -> file.toFile().length()).sum();
+        long bytes = 0;
+        for (Path file : files) {
+            bytes += Files.size(file);
+        }
         List<String> inputs = folder.inputs().stream().map(AppFile::logicalName).toList();
         format.print(
                 Format.object(

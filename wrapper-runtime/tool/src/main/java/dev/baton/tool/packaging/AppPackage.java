@@ -3,9 +3,10 @@ package dev.baton.tool.packaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
-import dev.baton.tool.packaging.Descriptors.Stamped;
+import dev.baton.tool.packaging.AppVersionXml.PhysicalFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -47,18 +48,19 @@ public record AppPackage(
                 .resolve(".baton-package-" + Platform.current().pid()));
         try {
             Path staged = Files.createDirectories(scratch.resolve("version"));
-            List<Stamped> files = new ArrayList<>();
+            List<PhysicalFile> files = new ArrayList<>();
             for (AppFile file : ptx.isEmpty() ? folder.files() : Precompiler.withPtx(folder, ptx, scratch)) {
-                files.add(stamp(file.source(), file.logicalName(), file.logicalName(), file.copied(), staged));
+                files.add(
+                        addPhysicalFile(file.source(), file.logicalName(), file.logicalName(), file.copied(), staged));
             }
             files.addAll(0, runtime(scratch, staged));
-            Files.writeString(staged.resolve("version.xml"), Descriptors.version(files, app.isEmpty()));
+            Files.writeString(staged.resolve("version.xml"), AppVersionXml.version(files, app.isEmpty()));
             Path templates = Files.createDirectories(project.resolve("templates"));
-            keepOrWrite(templates.resolve(name.app() + "_in"), Descriptors.inputTemplate(folder.inputs()));
-            keepOrWrite(templates.resolve(name.app() + "_out"), Descriptors.outputTemplate(folder.outputs()));
+            keepOrWrite(templates.resolve(name.app() + "_in"), AppVersionXml.inputTemplate(folder.inputs()));
+            keepOrWrite(templates.resolve(name.app() + "_out"), AppVersionXml.outputTemplate(folder.outputs()));
             if (anonymous) {
                 Files.writeString(
-                        project.resolve("app_info.xml"), Descriptors.appInfo(name, files, app.isEmpty(), gpuType));
+                        project.resolve("app_info.xml"), AppVersionXml.appInfo(name, files, app.isEmpty(), gpuType));
             }
             Files.createDirectories(Durable.directoryOf(destination));
             return Files.move(staged, destination);
@@ -69,12 +71,12 @@ public record AppPackage(
 
     /** An admin will have put the job's limits into a template, so a new one goes beside it. */
     private static void keepOrWrite(Path file, String text) throws IOException {
-        boolean differs = Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), text.getBytes(UTF_8));
+        boolean differs = Disk.exists(file) && !Arrays.equals(Files.readAllBytes(file), text.getBytes(UTF_8));
         Files.writeString(differs ? file.resolveSibling(file.getFileName() + ".new") : file, text);
     }
 
-    private void check(Path destination) {
-        if (Files.exists(destination)) {
+    private void check(Path destination) throws IOException {
+        if (Disk.exists(destination)) {
             throw new BatonException(
                     destination + " exists: an app version never changes, so give a new version or remove it");
         } else if (folder.outputs().isEmpty()) {
@@ -96,24 +98,24 @@ public record AppPackage(
     }
 
     /** The launcher, the runtime's archive and the notices. */
-    private List<Stamped> runtime(Path scratch, Path staged) throws IOException {
-        Parts parts = Parts.own();
+    private List<PhysicalFile> runtime(Path scratch, Path staged) throws IOException {
+        RuntimeComponents components = RuntimeComponents.own();
         Target target = name.target();
         Path image = Path.of(System.getProperty("java.home"));
         Launcher launcher = Launcher.WRAPPER;
         Optional<Jdk> linkedFrom = Optional.empty();
         if (app.isPresent() || jdk.isPresent() || target != Target.host() || target.windows()) {
-            RuntimeImage runtime = RuntimeImage.of(parts, target, jdk, Optional.empty());
+            RuntimeImage runtime = RuntimeImage.of(components, target, jdk, Optional.empty());
             linkedFrom = Optional.of(runtime.modules());
             image = scratch.resolve("image");
             if (app.isPresent()) {
                 launcher = app.get().launcher(runtime.linkApp(image, app.get().jars()));
             } else {
-                runtime.linkWrapper(image, scratch.resolve("training"));
+                runtime.linkWrapper(image, scratch.resolve("wrapper"));
             }
         }
-        Map<String, Path> contents = Tools.filesBelow(image);
-        contents.keySet().removeIf(file -> file.startsWith(Parts.IN_IMAGE) || file.startsWith("bin/baton"));
+        Map<String, Path> contents = FileTree.filesBelow(image);
+        contents.keySet().removeIf(file -> file.startsWith(RuntimeComponents.IN_IMAGE) || file.startsWith("bin/baton"));
         String ending = target.windows() ? ".cab" : ".tar.gz";
         Path archive = scratch.resolve("archive");
         if (target.windows()) {
@@ -121,18 +123,20 @@ public record AppPackage(
         } else {
             Tarball.write(archive, contents);
         }
-        Stamped packed = stamp(archive, "baton-runtime" + ending, "baton-runtime" + ending, false, staged);
+        PhysicalFile packed =
+                addPhysicalFile(archive, "baton-runtime" + ending, "baton-runtime" + ending, false, staged);
         Path main = scratch.resolve("main");
         launcher.writeBeside(main, packed.physicalName().replace(ending, ""), contents, target, linkedFrom);
         return List.of(
-                stamp(main, name.app() + (target.windows() ? ".exe" : ""), "", false, staged),
+                addPhysicalFile(main, name.app() + (target.windows() ? ".exe" : ""), "", false, staged),
                 packed,
-                stamp(parts.notices(), "THIRD-PARTY-NOTICES.txt", "THIRD-PARTY-NOTICES.txt", false, staged));
+                addPhysicalFile(
+                        components.notices(), "THIRD-PARTY-NOTICES.txt", "THIRD-PARTY-NOTICES.txt", false, staged));
     }
 
     /** Copies a file under a name that only these contents have, and that is safe in the server's shell commands. */
-    private static Stamped stamp(Path source, String wanted, String logicalName, boolean copied, Path staged)
-            throws IOException {
+    private static PhysicalFile addPhysicalFile(
+            Path source, String wanted, String logicalName, boolean copied, Path staged) throws IOException {
         String safe = wanted.replaceAll("[^\\w.-]|^[.-]", "_");
         boolean executable = logicalName.isEmpty() || (Platform.current().mode(source) & 0100) != 0;
         // The ending stays, as Windows runs a program by it. The server would take ".sig" for a signature.
@@ -142,7 +146,7 @@ public record AppPackage(
         String physical =
                 (dot < 0 ? safe : safe.substring(0, dot)) + "_" + hash(source) + (dot < 0 ? "" : safe.substring(dot));
         Platform.current().setMode(Files.copy(source, staged.resolve(physical)), executable ? 0755 : 0644);
-        return new Stamped(physical, logicalName, copied, executable);
+        return new PhysicalFile(physical, logicalName, copied, executable);
     }
 
     private static String hash(Path file) throws IOException {

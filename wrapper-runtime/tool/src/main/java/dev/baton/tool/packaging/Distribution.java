@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Builds the distribution: a runtime image with {@code bin/baton-wrapper} and {@code bin/baton}. */
+/** Builds the distribution: the wrapper's runtime image, with {@code bin/baton} and what it makes other runtimes from. */
 public final class Distribution {
     private Distribution() {}
 
@@ -22,16 +22,18 @@ public final class Distribution {
         Jdk local = Jdk.at(Path.of(System.getProperty("java.home")));
         Optional<Jdk> windows = args.length > 1 ? Optional.of(Jdk.at(Path.of(args[1]))) : Optional.empty();
         Target target = windows.isPresent() ? Target.WINDOWS_X86_64 : Target.host();
-        Parts parts = new Parts(Files.createDirectories(scratch.resolve("parts")));
-        List<Path> classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        RuntimeComponents components = new RuntimeComponents(Files.createDirectories(scratch.resolve("components")));
+        // Maven also names this module's own folder of classes, which is empty.
+        List<Path> jars = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(name -> name.endsWith(".jar"))
                 .map(Path::of)
                 .toList();
-        parts.make(classPath, local, scratch.resolve("module"));
-        RuntimeImage runtime = RuntimeImage.of(parts, target, windows, Optional.of(local));
-        runtime.linkWrapper(image, scratch.resolve("training"));
-        Launcher.WRAPPER.writeInto(image, "baton-wrapper", target, Optional.of(runtime.modules()));
-        Launcher.TOOL.writeInto(image, "baton", target, Optional.of(runtime.modules()));
-        Files.move(parts.directory(), image.resolve(Parts.IN_IMAGE));
+        ComponentSorter.sort(jars, components, local, scratch.resolve("module"));
+        RuntimeImage runtime = RuntimeImage.of(components, target, windows, Optional.of(local));
+        runtime.linkWrapper(image, scratch.resolve("wrapper"));
+        Launcher.WRAPPER.writeInto(image, "baton-wrapper", target, runtime.modules());
+        Launcher.TOOL.writeInto(image, "baton", target, runtime.modules());
+        Files.move(components.directory(), image.resolve(RuntimeComponents.IN_IMAGE));
         Durable.deleteTree(scratch);
     }
 }

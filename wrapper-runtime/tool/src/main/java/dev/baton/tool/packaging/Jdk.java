@@ -1,6 +1,7 @@
 package dev.baton.tool.packaging;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
 import java.io.File;
@@ -12,19 +13,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** An installed JDK: its tools if it is for this computer, and its modules. */
 public record Jdk(Path home) {
     /** The JDK in a directory, or in the place where conda puts one below it. */
-    public static Jdk at(Path directory) {
-        return Stream.of("", "lib/jvm", "Library/lib/jvm")
-                .map(directory.toAbsolutePath()::resolve)
-                .filter(home -> Files.exists(home.resolve("release")) && Files.isDirectory(home.resolve("include")))
-                .findFirst()
-                .map(Jdk::new)
-                .orElseThrow(() ->
-                        new BatonException(directory + " is not a JDK: it needs a release file and an include folder"));
+    public static Jdk at(Path directory) throws IOException {
+        for (String below : List.of("", "lib/jvm", "Library/lib/jvm")) {
+            Path home = directory.toAbsolutePath().resolve(below);
+            if (Disk.exists(home.resolve("release")) && Disk.isDirectory(home.resolve("include"))) {
+                return new Jdk(home);
+            }
+        }
+        throw new BatonException(directory + " is not a JDK: it needs a release file and an include folder");
     }
 
     /** The JDK that {@code JAVA_HOME} names, or else the one whose jlink is on the {@code PATH}. */
@@ -45,11 +45,14 @@ public record Jdk(Path home) {
 
     int feature() throws IOException {
         Matcher version = Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(home.resolve("release")));
-        return version.find() ? Integer.parseInt(version.group(1)) : 0;
+        if (!version.find()) {
+            throw new BatonException(home.resolve("release") + " gives no JAVA_VERSION");
+        }
+        return Integer.parseInt(version.group(1));
     }
 
-    boolean isForWindows() {
-        return Files.exists(home.resolve("bin/java.exe"));
+    boolean isForWindows() throws IOException {
+        return Disk.exists(home.resolve("bin/java.exe"));
     }
 
     String run(String tool, Object... arguments) throws IOException {
@@ -58,6 +61,6 @@ public record Jdk(Path home) {
                 "-J-XX:TieredStopAtLevel=1",
                 "-J-XX:+UseSerialGC"));
         command.addAll(List.of(arguments));
-        return Tools.run(command.toArray());
+        return Subprocess.run(command.toArray());
     }
 }

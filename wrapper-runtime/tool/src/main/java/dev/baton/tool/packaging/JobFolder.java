@@ -1,13 +1,13 @@
 package dev.baton.tool.packaging;
 
 import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Disk;
 import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -58,10 +58,14 @@ public record JobFolder(
         }
         job.zip().ifPresent(zip -> outputs.add(zip.name()));
         // With other tasks in the job, a buffer's input that is not in the folder is one of their results.
-        inputs.removeIf(name -> name.isEmpty()
-                || (!givenInputs.contains(name)
-                        && !job.processes().isEmpty()
-                        && !Files.exists(directory.resolve(name))));
+        for (String name : List.copyOf(inputs)) {
+            if (name.isEmpty()
+                    || (!givenInputs.contains(name)
+                            && !job.processes().isEmpty()
+                            && !Disk.exists(directory.resolve(name)))) {
+                inputs.remove(name);
+            }
+        }
         outputs.remove("");
         leftOver.addAll(outputs);
         Predicate<String> copied =
@@ -93,7 +97,7 @@ public record JobFolder(
         Path directory = folder.orElse(Path.of(""));
         List<AppFile> files = new ArrayList<>();
         for (Map.Entry<String, Path> file :
-                (folder.isPresent() ? Tools.filesBelow(directory) : Map.<String, Path>of()).entrySet()) {
+                (folder.isPresent() ? FileTree.filesBelow(directory) : Map.<String, Path>of()).entrySet()) {
             String name = file.getKey();
             String top = name.split("/", 2)[0];
             if (!top.startsWith(".")

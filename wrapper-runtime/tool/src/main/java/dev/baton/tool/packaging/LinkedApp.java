@@ -1,13 +1,12 @@
 package dev.baton.tool.packaging;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 
 /** A Java app that links Baton. */
 public record LinkedApp(List<Path> jars, String mainClass, List<String> javaOptions) {
@@ -15,42 +14,40 @@ public record LinkedApp(List<Path> jars, String mainClass, List<String> javaOpti
     public void check() throws IOException {
         boolean found = false;
         for (Path jar : jars) {
-            if (!Files.isRegularFile(jar)) {
+            if (!Disk.isRegularFile(jar)) {
                 throw new BatonException("the jar " + jar + " is missing");
             }
-            try (java.util.zip.ZipFile zip = new java.util.zip.ZipFile(jar.toFile())) {
-                found |= zip.getEntry(mainClass.replace('.', '/') + ".class") != null;
-            }
+            found |= Jars.names(jar).contains(mainClass.replace('.', '/') + ".class");
         }
         if (!found) {
             throw new BatonException("the main class " + mainClass + " is in none of " + jars);
         }
     }
 
-    /** The command that runs it, unpackaged, on the installed JDK. */
+    /** The command that runs it, unpackaged, on the installed JDK. On Linux it does all else that a package's launcher does. */
     public List<String> command() throws IOException {
-        Parts parts = Parts.own();
-        StringJoiner classPath = new StringJoiner(File.pathSeparator);
-        jars.forEach(jar -> classPath.add(jar.toAbsolutePath().toString()));
-        List<String> command = new ArrayList<>(List.of(
-                ClassSharing.java(Jdk.installed().home()).toString(),
-                "-Djna.nosys=false",
-                "-Djava.library.path=" + parts.natives(Target.host()),
-                "-cp",
-                classPath.add(parts.jar().toString()).toString()));
-        command.addAll(javaOptions);
-        command.add(mainClass);
+        RuntimeComponents components = RuntimeComponents.own();
+        AppJars sorted = AppJars.of(jars, components);
+        List<String> classPath = sorted.classPath(components).stream()
+                .map(jar -> jar.toAbsolutePath().toString())
+                .toList();
+        // An app's own JNA must take the native library from its jar, and not the one for Baton's version.
+        List<String> options = new ArrayList<>(List.of(
+                "-Djna.nosys=" + sorted.jna().isPresent(), "-Djava.library.path=" + components.natives(Target.host())));
+        options.addAll(javaOptions);
+        Launcher launcher = Launcher.ofApp(mainClass, options, classPath);
+        Jdk jdk = Jdk.installed();
+        if (!Target.host().windows()) {
+            return new ShellLauncher(launcher).command(jdk);
+        }
+        List<String> command =
+                new ArrayList<>(List.of(ClassDataArchive.java(jdk.home()).toString()));
+        command.addAll(launcher.options());
+        command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), launcher.mainClass()));
         return command;
     }
 
-    /** A serial collector, because a job is given its cores and should not take more. Options of the app's own come later and win. */
     Launcher launcher(List<String> classPath) {
-        List<String> options = new ArrayList<>(
-                javaOptions.stream().anyMatch(option -> option.matches("-XX:\\+Use\\w+GC"))
-                        ? List.of()
-                        : List.of("-XX:+UseSerialGC"));
-        options.add("-Xms16m");
-        options.addAll(javaOptions);
-        return new Launcher(mainClass, options, classPath, true);
+        return Launcher.ofApp(mainClass, javaOptions, classPath);
     }
 }

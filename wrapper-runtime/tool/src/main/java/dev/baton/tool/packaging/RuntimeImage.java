@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 
@@ -17,13 +18,17 @@ import java.util.StringJoiner;
  * @param tools the JDK whose jlink runs
  * @param modules the JDK whose modules are linked, which is for the target platform
  */
-record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
+record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk modules) {
     /** They hold for every JVM started from the image. With them, no library looks for a temporary directory. */
-    private static final String BUILT_IN =
-            " -XX:-UsePerfData -Djna.nosys=false -Djna.nounpack=true -Djna.noclasspath=true -Djna.platform.library.path= -Dfile.encoding=UTF-8";
+    private static final String BUILT_IN = " -XX:-UsePerfData -Djna.nosys=false -Dfile.encoding=UTF-8";
+
+    /** They spare JNA a search of the system's libraries at each start, which an app with its own JNA may rely on. */
+    private static final String FOR_BATONS_JNA =
+            " -Djna.nounpack=true -Djna.noclasspath=true -Djna.platform.library.path=";
 
     /** Chooses the JDKs. One that is given and cannot run here needs one of the same version that can. */
-    static RuntimeImage of(Parts parts, Target target, Optional<Jdk> given, Optional<Jdk> local) throws IOException {
+    static RuntimeImage of(RuntimeComponents components, Target target, Optional<Jdk> given, Optional<Jdk> local)
+            throws IOException {
         if (given.isEmpty() && target != Target.host()) {
             throw new BatonException("a package for " + target + " needs a JDK for that platform: give --jdk");
         } else if (given.isPresent() && given.get().isForWindows() != target.windows()) {
@@ -38,19 +43,44 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                     "linking Java " + modules.feature() + " needs the same version here, 17 or later, and "
                             + tools.home() + " is " + tools.feature() + ": set JAVA_HOME");
         }
-        return new RuntimeImage(parts, target, tools, modules);
+        return new RuntimeImage(components, target, tools, modules);
     }
 
-    /** Links Baton's module in, with its start-up classes ready to be mapped. */
+    /** Links the wrapper's module in, with its start-up classes ready to be mapped. */
     void linkWrapper(Path image, Path scratch) throws IOException {
-        link(image, Parts.MODULE, Parts.MODULE, List.of(parts.jar()));
+        Path module = Files.createDirectories(scratch).resolve("module.jar");
+        components.writeModule(module);
+        link(image, RuntimeComponents.MODULE, FOR_BATONS_JNA + nativeAccess(RuntimeComponents.MODULE), List.of(module));
         if (target == Target.host()) {
-            ClassSharing.train(image, scratch, tools.feature());
+            ClassDataArchive.train(image, scratch, tools.feature());
         }
     }
 
-    /** Links the JDK's modules that an app needs. The app and Baton go on the class path, the app first. */
-    List<String> linkApp(Path image, List<Path> jars) throws IOException {
+    /** Links the JDK's modules that an app needs, adds the engine and the app, and returns their class path. */
+    List<String> linkApp(Path image, List<Path> given) throws IOException {
+        AppJars jars = AppJars.of(given, components);
+        link(
+                image,
+                "java.logging,java.xml,jdk.unsupported," + modulesNeededBy(jars.needingModules()),
+                (jars.jna().isEmpty() ? FOR_BATONS_JNA : "") + nativeAccess("ALL-UNNAMED"),
+                List.of());
+        if (jars.jna().isPresent()) {
+            unpackJna(jars.jna().get(), image);
+        }
+        List<String> classPath = new ArrayList<>();
+        Files.createDirectories(image.resolve("app"));
+        for (Path jar : jars.classPath(components)) {
+            String name = "app/" + classPath.size() + ".jar";
+            Files.copy(jar, image.resolve(name));
+            classPath.add(name);
+        }
+        if (target == Target.host()) {
+            Subprocess.run(ClassDataArchive.java(image), "-Xshare:dump");
+        }
+        return classPath;
+    }
+
+    private String modulesNeededBy(List<Path> jars) throws IOException {
         List<Object> arguments = new ArrayList<>(List.of(
                 "--print-module-deps",
                 "--ignore-missing-deps",
@@ -58,36 +88,35 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                 "-q",
                 "--multi-release",
                 tools.feature()));
-        List<Path> own = new ArrayList<>();
-        for (Path jar : jars) {
-            if (!parts.covers(jar)) {
-                own.add(jar);
-            }
-        }
-        arguments.addAll(own);
+        arguments.addAll(jars);
         String needed = tools.run("jdeps", arguments.toArray()).strip();
-        link(
-                image,
-                "java.logging,java.xml,jdk.unsupported," + needed.substring(needed.lastIndexOf('\n') + 1),
-                "ALL-UNNAMED",
-                List.of());
-        own.add(parts.jar());
-        List<String> classPath = new ArrayList<>();
-        for (Path jar : own) {
-            classPath.add("app/" + classPath.size() + ".jar");
-            Files.copy(jar, Files.createDirectories(image.resolve("app")).resolve(classPath.size() - 1 + ".jar"));
-        }
-        if (target == Target.host()) {
-            Tools.run(ClassSharing.java(image), "-Xshare:dump");
-        }
-        return classPath;
+        return needed.substring(needed.lastIndexOf('\n') + 1);
     }
 
-    private void link(Path image, String roots, String nativeUser, List<Path> more) throws IOException {
+    /** JNA's classes work only with the native library of their own version. */
+    private void unpackJna(Path jar, Path image) throws IOException {
+        Map<String, byte[]> found = Jars.read(jar, name -> Component.JNA.claims(name) && target.needs(name));
+        if (found.isEmpty()) {
+            throw new BatonException("the JNA in " + jar + " has no native library for " + target);
+        }
+        for (Map.Entry<String, byte[]> library : found.entrySet()) {
+            String name = library.getKey();
+            Files.write(libraries(image).resolve(name.substring(name.lastIndexOf('/') + 1)), library.getValue());
+        }
+    }
+
+    private Path libraries(Path image) {
+        return image.resolve(target.windows() ? "bin" : "lib");
+    }
+
+    private String nativeAccess(String module) throws IOException {
+        return modules.feature() >= 22 ? " --enable-native-access=" + module : "";
+    }
+
+    private void link(Path image, String roots, String options, List<Path> more) throws IOException {
         StringJoiner path = new StringJoiner(File.pathSeparator)
                 .add(modules.home().resolve("jmods").toString());
         more.forEach(jar -> path.add(jar.toString()));
-        String options = BUILT_IN + (modules.feature() >= 22 ? " --enable-native-access=" + nativeUser : "");
         List<Object> arguments = new ArrayList<>(List.of(
                 "--module-path",
                 path,
@@ -96,7 +125,7 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
                 "--no-header-files",
                 "--no-man-pages",
                 "--exclude-files=glob:**/keytool*,**/*.lib,**/jrt-fs.jar,**/jexec",
-                "--add-options=" + options,
+                "--add-options=" + BUILT_IN + options,
                 "--output",
                 image));
         if (modules.feature() > 17) {
@@ -104,10 +133,9 @@ record RuntimeImage(Parts parts, Target target, Jdk tools, Jdk modules) {
             arguments.add("--strip-java-debug-attributes");
         }
         tools.run("jlink", arguments.toArray());
-        Path libraries = image.resolve(target.windows() ? "bin" : "lib");
-        for (Path library : Durable.list(parts.natives(target))) {
-            Files.copy(library, libraries.resolve(String.valueOf(library.getFileName())));
+        for (Path library : Durable.list(components.natives(target))) {
+            Files.copy(library, libraries(image).resolve(String.valueOf(library.getFileName())));
         }
-        Files.copy(parts.notices(), image.resolve("legal/THIRD-PARTY-NOTICES.txt"));
+        Files.copy(components.notices(), image.resolve("legal/THIRD-PARTY-NOTICES.txt"));
     }
 }

@@ -1,2 +1,58 @@
-# Until Baton has its signal handlers and removes this, a JVM turns TERM into an error status.
-[ -f init_data.xml ] && echo 1 >boinc_temporary_exit
+# A client excuses any exit status while @GUARD@ is there. It stays until Baton knows the job's outcome, so
+# a JVM that cannot start, that crashes, or that answers an early TERM with status 143 only postpones the job.
+baton_in_slot= baton_suspect= baton_last_try=
+baton_failures=0 baton_first_failure=0
+
+# Takes the reason, and "notice" if the volunteer should see it.
+baton_write_guard() {
+    # The first delay is short, because a TERM may be all that went wrong.
+    baton_delay=1
+    if [ -n "$baton_suspect$2" ]; then
+        baton_index=0
+        for baton_delay in @DELAYS@; do
+            [ $((baton_index += 1)) -le "$baton_failures" ] || break
+        done
+    fi
+    printf '%s\n%s\n%s\n' "$baton_delay" "$1" "$2" >@GUARD@
+}
+
+if [ -f init_data.xml ]; then
+    baton_in_slot=1 baton_notice= baton_left_a_reason=
+    [ -e @CRASH_REPORT@ ] && baton_suspect=1
+    # Baton removes this file. It holds how many starts in a row have not got that far, and when the first failed.
+    if [ -e @STARTING@ ]; then
+        baton_suspect=1
+        [ stderr.txt -nt @STARTING@ ] && baton_left_a_reason=1
+        read -r baton_failures baton_first_failure <@STARTING@
+        case $baton_failures:$baton_first_failure in
+            *[!0-9:]* | *:*:* | 0* | :* | *: | *:0?*) baton_failures=1 baton_first_failure=0 ;;
+        esac
+        [ "$baton_failures" -ge 2 ] && baton_notice=notice
+        echo "baton: the last start ended before Baton ran; this is try $((baton_failures + 1))" >&2
+        # That start is counted here, so Baton must not count its crash again.
+        [ -s @CRASH_REPORT@ ] && true >@CRASH_REPORT@
+    fi
+    if ! baton_write_guard "@GUARD_REASON@" "$baton_notice"; then
+        echo "baton: the task cannot start, because nothing can be written in its directory: is the disk full?" >&2
+        # After status 0 alone, the client starts the job again at once, and only 100 times. So the waiting is done here.
+        true >@STARTING@
+        [ -n "$baton_suspect" ] && (baton_use_system_commands && exec sleep 15)
+        exit 0
+    fi
+    echo "$((baton_failures + 1)) $baton_first_failure" >@STARTING@
+
+    if [ "$baton_failures" -ge @MOST_TRIES@ ]; then
+        baton_last_try=1
+    elif [ "$baton_failures" -gt 0 ] && baton_now=$(baton_use_system_commands && exec date +%s); then
+        if [ "$baton_first_failure" = 0 ]; then
+            echo "$((baton_failures + 1)) $baton_now" >@STARTING@
+        elif [ "$baton_failures" -ge @TRIES@ ] && [ $((baton_now - baton_first_failure)) -ge @PATIENCE@ ]; then
+            baton_last_try=1
+        fi
+    fi
+    # With an empty guard, one more failure fails the job. A start that was only stopped by a signal logs nothing.
+    if [ -n "$baton_last_try" ] && [ -n "$baton_left_a_reason" ]; then
+        echo "baton: if the task cannot start this time, it fails" >&2
+        true >@GUARD@
+    fi
+fi

@@ -8,11 +8,15 @@ export BATON_SAVED_JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS+=$JAVA_TOOL_OPTIONS}" 
     BATON_SAVED_JDK_JAVA_OPTIONS="${JDK_JAVA_OPTIONS+=$JDK_JAVA_OPTIONS}" \
     BATON_SAVED_CLASSPATH="${CLASSPATH+=$CLASSPATH}" \
     BATON_SAVED_LD_LIBRARY_PATH="${LD_LIBRARY_PATH+=$LD_LIBRARY_PATH}" \
+    BATON_SAVED_LD_PRELOAD="${LD_PRELOAD+=$LD_PRELOAD}" \
+    BATON_SAVED_MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX+=$MALLOC_ARENA_MAX}" \
     BATON_SAVED_LC_ALL="${LC_ALL+=$LC_ALL}" \
     BATON_SAVED_PWD= BATON_SAVED_OLDPWD= BATON_SAVED_SHLVL= BATON_SAVED__=
 unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS CLASSPATH
 # The JVM takes the encoding of file names from the locale.
 export LC_ALL=C.UTF-8
+# Otherwise the C library reserves 64 MB of address space for each thread, which some clients count as swap.
+export MALLOC_ARENA_MAX=1
 
 baton_here=$0
 [ -L "$baton_here" ] && baton_here=$(readlink -f "$baton_here")
@@ -20,5 +24,6 @@ case $baton_here in
     */*) baton_here=${baton_here%/*} ;;
     *) baton_here=. ;;
 esac
-@FIND_RUNTIME@
-exec "$baton_home/bin/java" @JAVA_ARGUMENTS@ "$@"
+
+@STEPS@
+exec "$baton_home/bin/java" "$@"

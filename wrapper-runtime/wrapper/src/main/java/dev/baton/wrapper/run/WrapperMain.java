@@ -1,6 +1,7 @@
 package dev.baton.wrapper.run;
 
 import dev.baton.device.CommandLineParts;
+import dev.baton.engine.client.LaunchGuard;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Log;
@@ -18,7 +19,7 @@ public final class WrapperMain {
         List<String> own = CommandLineParts.of(arguments).own();
         Slot slot = Slot.current();
         if (own.equals(List.of("--version")) || own.equals(List.of("-v")) || own.equals(List.of("--help"))) {
-            slot.started();
+            LaunchGuard.withdraw(slot, Log.standard(Optional.empty()));
             System.out.println(
                     "baton-wrapper " + Release.VERSION + (own.contains("--help") ? "\n" + WrapperOptions.USAGE : ""));
             return;

@@ -6,21 +6,21 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The XML files that describe an app version to a server or a client. */
-final class Descriptors {
+final class AppVersionXml {
     /** A file of the app version, under its content-stamped name. The main program has no logical name. */
-    record Stamped(String physicalName, String logicalName, boolean copied, boolean executable) {}
+    record PhysicalFile(String physicalName, String logicalName, boolean copied, boolean executable) {}
 
-    private Descriptors() {}
+    private AppVersionXml() {}
 
-    static String version(List<Stamped> files, boolean wrapper) {
+    static String version(List<PhysicalFile> files, boolean wrapper) {
         StringBuilder xml = new StringBuilder("<version>\n");
-        for (Stamped file : files) {
+        for (PhysicalFile file : files) {
             xml.append(block("file", line("physical_name", file.physicalName()) + role(file, "logical_name")));
         }
         return xml + line("api_version", Launcher.API_VERSION) + (wrapper ? "<is_wrapper/>\n" : "") + "</version>\n";
     }
 
-    static String appInfo(AppName name, List<Stamped> files, boolean wrapper, Optional<String> gpuType) {
+    static String appInfo(AppName name, List<PhysicalFile> files, boolean wrapper, Optional<String> gpuType) {
         StringBuilder infos = new StringBuilder(block("app", line("name", name.app())));
         StringBuilder version = new StringBuilder(
                 line("app_name", name.app()) + line("version_num", name.number()) + line("platform", name.target()));
@@ -28,7 +28,7 @@ final class Descriptors {
                 .append(line("api_version", Launcher.API_VERSION));
         gpuType.ifPresent(type ->
                 version.append(line("avg_ncpus", 0.1)).append(block("coproc", line("type", type) + line("count", 1))));
-        for (Stamped file : files) {
+        for (PhysicalFile file : files) {
             infos.append(block(
                     "file_info", line("name", file.physicalName()) + (file.executable() ? "<executable/>\n" : "")));
             version.append(block("file_ref", line("file_name", file.physicalName()) + role(file, "open_name")));
@@ -74,7 +74,7 @@ final class Descriptors {
         return block("output_template", infos + block("result", references.toString()));
     }
 
-    private static String role(Stamped file, String nameTag) {
+    private static String role(PhysicalFile file, String nameTag) {
         return file.logicalName().isEmpty()
                 ? "<main_program/>\n"
                 : line(nameTag, file.logicalName()) + copy(file.copied());

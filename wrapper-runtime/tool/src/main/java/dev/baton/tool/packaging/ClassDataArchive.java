@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Makes the image's class-data archive from the classes that a short job really loads. */
-final class ClassSharing {
+final class ClassDataArchive {
     private static final String JOB = """
             <?xml version="1.0" encoding="UTF-8"?>
             <job_desc>
@@ -34,7 +34,7 @@ final class ClassSharing {
               <launch kernel="k" global="8" args="a $STEP 1.5f"/></kernel_task>
             """;
 
-    private ClassSharing() {}
+    private ClassDataArchive() {}
 
     static Path java(Path image) {
         return image.resolve("bin").resolve(Platform.current().programName("java"));
@@ -53,8 +53,11 @@ final class ClassSharing {
         Files.write(list, classes);
         List<Object> dump = new ArrayList<>(
                 List.of(java(image), "-Xshare:dump", "-XX:SharedClassListFile=" + list, "-Xmx128m", "-XX:+UseG1GC"));
-        dump.addAll(feature >= 22 ? List.of("-m", Parts.MODULE + "/" + WrapperMain.class.getName()) : List.of());
-        Tools.run(dump.toArray());
+        dump.addAll(
+                feature >= 22
+                        ? List.of("-m", RuntimeComponents.MODULE + "/" + WrapperMain.class.getName())
+                        : List.of());
+        Subprocess.run(dump.toArray());
     }
 
     private static void runJob(Path image, Path slot, Path list, String extra) throws IOException {
@@ -74,10 +77,10 @@ final class ClassSharing {
                 java(image).toString(),
                 "-XX:DumpLoadedClassList=" + list,
                 "-m",
-                Parts.MODULE + "/" + WrapperMain.class.getName());
+                RuntimeComponents.MODULE + "/" + WrapperMain.class.getName());
         job.environment().put("POCL_CACHE_DIR", slot.resolve("pocl").toString());
         try {
-            Tools.run(job.directory(slot.toFile()));
+            Subprocess.run(job.directory(slot.toFile()));
         } catch (BatonException e) {
             if (extra.isEmpty()) {
                 throw e;
