@@ -29,6 +29,8 @@ abstract class AppHarness {
     static final long SUM_OF_STEPS = (long) STEPS * (STEPS - 1) / 2;
     static final double NEVER = 1e6;
 
+    private static final String FAILED_ASSERTION = "failed-assertion";
+
     private static volatile boolean released;
     private final List<StandInClient> clients = new ArrayList<>();
 
@@ -41,6 +43,10 @@ abstract class AppHarness {
             try {
                 app.invoke(null, job);
             } catch (InvocationTargetException e) {
+                if (e.getCause() instanceof AssertionError failed) {
+                    // The job's outcome may be decided already, and then says nothing of this.
+                    Files.writeString(Path.of(FAILED_ASSERTION), failed.toString());
+                }
                 if (e.getCause() instanceof Error error) {
                     throw error;
                 }
@@ -79,6 +85,9 @@ abstract class AppHarness {
     @AfterEach
     void endJobs() {
         clients.forEach(StandInClient::close);
+        clients.forEach(client -> assertThat(client.read(FAILED_ASSERTION))
+                .as("an assertion in the app")
+                .isEmpty());
     }
 
     /** In an app: makes a step slow until the test has called {@link #release}. */

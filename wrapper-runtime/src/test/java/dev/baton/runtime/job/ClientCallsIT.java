@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.Client;
 import dev.baton.Job;
+import dev.baton.Message;
+import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.net.URI;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What an app can ask of the client and tell it. */
@@ -122,5 +125,75 @@ class ClientCallsIT extends AppHarness {
         assertThat(process.waitFor()).isZero();
         assertThat(directory.resolve("result")).hasContent("done");
         assertThat(directory).isDirectoryNotContaining("glob:**/{trickle_up.xml,boinc_ufr_*}");
+    }
+
+    private static final int BURST = 30;
+
+    /** Sends far more than the client can take before the start is over. */
+    static void sendsABurst(Job job) throws IOException {
+        if (!job.state().restore()) {
+            job.output("part").write("first part");
+            IntStream.range(0, BURST).forEach(number -> job.client().trickleUp("burst", "message " + number));
+            job.client().upload("part");
+            job.checkpoint();
+            job.postpone(Duration.ofSeconds(1), Message.of("not done yet"));
+        }
+        until(() -> job.client().uploadStatus("part").isPresent());
+        IntStream.range(BURST, 2 * BURST).forEach(number -> job.client().trickleUp("burst", "message " + number));
+    }
+
+    @Test
+    void whatWasSentBeforeACheckpointOrTheFinishArrivesOnceAndInOrder() throws IOException {
+        var client = run("sendsABurst");
+        ends(client.start(), Exit.Verdict.POSTPONED, "not done yet");
+        assertThat(client.messages()).hasSizeLessThan(BURST);
+        assertThat(client.start().awaitSuccess().messages())
+                .isEqualTo(IntStream.range(0, 2 * BURST)
+                        .mapToObj(number -> "<variety>burst</variety>\nmessage " + number)
+                        .toList());
+    }
+
+    static void readsMail(Job job) throws IOException {
+        var letters = job.state().longValue("letters", 0);
+        if (!job.state().restore()) {
+            until(() -> job.client()
+                    .trickleDown()
+                    .map(text -> {
+                        letters.add(text.length());
+                        return true;
+                    })
+                    .orElse(false));
+            job.log("read it");
+            hold();
+            job.checkpoint();
+            job.postpone(Duration.ofSeconds(1), Message.of("saved"));
+        }
+        job.finish(
+                Message.of(letters.get() + " letters, and then " + job.client().trickleDown()));
+    }
+
+    @Test
+    void aMessageFromTheServerComesAgainUntilACheckpointHoldsItsEffect() throws IOException {
+        var client = run("readsMail").start().trickleDown("news").awaitLog("read it");
+        client.kill();
+        ends(release(client).start(), Exit.Verdict.POSTPONED, "saved");
+        ends(client.start(), Exit.Verdict.SUCCESS, "4 letters, and then Optional.empty");
+    }
+
+    static void awaitsAPreference(Job job) {
+        job.log("waiting for blue");
+        until(() -> job.client().initData().preference("colour").equals(Optional.of("blue")));
+    }
+
+    @Test
+    void preferencesThatChangeWithNoMessageAreSeen() throws IOException {
+        var client = run("awaitsAPreference")
+                .set("project_preferences", "<colour>red</colour>")
+                .start()
+                .awaitLog("waiting for blue");
+        Files.writeString(
+                client.slot().resolve("init_data.xml"),
+                client.read("init_data.xml").replace("red</colour>", "blue</colour>"));
+        client.awaitSuccess();
     }
 }

@@ -167,8 +167,9 @@ class CrashCampaignIT {
 
     private void damage(String kind, List<Path> folder) throws IOException {
         List<Path> files = folder.stream()
-                .filter(file ->
-                        !file.toString().contains(".baton-tmp") && file.toFile().length() > 0)
+                .filter(file -> Files.isRegularFile(file)
+                        && !file.toString().contains(".baton-tmp")
+                        && file.toFile().length() > 0)
                 .toList();
         if (files.isEmpty()) {
             return;

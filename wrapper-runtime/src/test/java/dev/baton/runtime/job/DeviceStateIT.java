@@ -109,7 +109,7 @@ class DeviceStateIT extends AppHarness {
         working(client).quit();
         finishSum(client.moveTo(Place.pocl("pthread")));
         assertThat(client.log())
-                .containsSubsequence("same model and driver; resuming", "the state is device-bound; starting over");
+                .containsSubsequence("same model and driver; resuming", "the state is device-bound", "starting over");
     }
 
     static void kernels(Job job) {

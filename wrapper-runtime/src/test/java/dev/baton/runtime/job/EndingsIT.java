@@ -8,7 +8,10 @@ import dev.baton.JobStopped;
 import dev.baton.Message;
 import dev.baton.testkit.Exit;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -128,10 +131,10 @@ class EndingsIT extends AppHarness {
 
     @ParameterizedTest
     @CsvSource({
-        "run, throwing, 1, at dev.baton.engine.job.EndingsIT.throwing",
-        "open, throwing, 1, at dev.baton.engine.job.EndingsIT.throwing",
-        "run, losesAWorker, 1, at dev.baton.engine.job.EndingsIT.throwing",
-        "run, joinsADeadWorker, 1, at dev.baton.engine.job.EndingsIT.throwing",
+        "run, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "open, throwing, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "run, losesAWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
+        "run, joinsADeadWorker, 1, at dev.baton.runtime.job.EndingsIT.throwing",
         "open, forgetsToFinish, 1, closed without finish()",
         "run, failing, 42, failed: no good",
         "run, neverRestores, 1, call state().restore()",
@@ -158,7 +161,7 @@ class EndingsIT extends AppHarness {
         var client = client(way, "swallowsItsPostponement", 0).start();
         ends(client, Exit.Verdict.POSTPONED, "postponed for 120 s");
         assertThat(client.read("boinc_temporary_exit")).isEqualTo("120\ntoo hot\nnotice\n");
-        assertThat(client.log()).doesNotContain("AssertionFailedError");
+        assertThat(client.log()).containsOnlyOnce("step ");
     }
 
     static void postponesInAWorker(Job job) {
@@ -179,7 +182,7 @@ class EndingsIT extends AppHarness {
     @ParameterizedTest
     @ValueSource(strings = {"run", "open"})
     void aResultThatCannotBeWrittenIsNoSuccess(String way) throws IOException {
-        ends(client(way, "writesAfterFinishing", 0).start(), Exit.Verdict.POSTPONED, "cannot be written");
+        ends(client(way, "writesAfterFinishing", 0).start(), Exit.Verdict.ERROR, "cannot be written");
     }
 
     static void watchesTheStatus(Job job) {
@@ -234,5 +237,67 @@ class EndingsIT extends AppHarness {
         var client = release(run("pollsAfterTheLoop")).start().awaitLog("after the loop");
         assertThat(client.quit().verdict()).isEqualTo(Exit.Verdict.RESTART);
         assertThat(checkpoints(client)).isEmpty();
+    }
+
+    static void meetsAFullDisk(Job job) throws IOException {
+        Files.writeString(Path.of("/dev/full"), "the app's own file");
+    }
+
+    @Test
+    void aFullDiskUnderTheAppsOwnFilePostpones() throws IOException {
+        ends(run("meetsAFullDisk").start(), Exit.Verdict.POSTPONED, "No space left on device");
+    }
+
+    static void hasASlowTimer(Job job) {
+        job.client().everySecond(() -> {
+            job.log("the timer is stuck");
+            until(() -> false);
+        });
+        sum(job);
+    }
+
+    @Test
+    void aStuckTimerDoesNotHoldUpAQuit() throws IOException {
+        var client = working(run("hasASlowTimer")).awaitLog("the timer is stuck");
+        assertThat(client.quit()).isEqualTo(new Exit(Exit.Verdict.RESTART, 0));
+        assertThat(checkpoints(client)).hasSize(1);
+    }
+
+    static void interruptsAWorker(Job job) throws InterruptedException {
+        job.progress(0.5);
+        until(() -> job.client().status().suspended());
+        Thread worker = new Thread(() -> {
+            Thread.currentThread().interrupt();
+            job.log("waiting");
+            job.awaitResume();
+            job.log("still interrupted: " + Thread.interrupted());
+        });
+        worker.start();
+        worker.join();
+    }
+
+    @Test
+    void interruptingAWorkerDoesNotStopTheJob() throws IOException {
+        var client =
+                working(run("interruptsAWorker")).suspend().awaitLog("waiting").resume();
+        ends(client, Exit.Verdict.SUCCESS, "still interrupted: true");
+    }
+
+    static void savesFromTwoThreads(Job job) throws IOException {
+        job.state()
+                .bytes(
+                        "own",
+                        out -> assertThatThrownBy(() -> CompletableFuture.runAsync(() -> job.loop(1, step -> {}))
+                                        .join())
+                                .hasMessageContaining("one thread at a time"),
+                        in -> {});
+        job.state().restore();
+        job.checkpoint();
+    }
+
+    @Test
+    void aSecondThreadAtTheStateIsRefused() throws IOException {
+        assertThat(checkpoints(run("savesFromTwoThreads").start().awaitSuccess()))
+                .hasSize(1);
     }
 }

@@ -31,7 +31,9 @@ class SavingIT extends AppHarness {
             client.suspend().awaitLog("suspension " + i).resume().awaitLog("resumption " + i);
         }
         assertThat(checkpoints(client)).isEmpty();
-        client.suspend().awaitCheckpoint();
+        client.quit();
+        client.environment("JAVA_TOOL_OPTIONS", "-Dbaton.suspension.millis=100");
+        working(client).suspend().awaitCheckpoint();
         double fraction = client.report().fraction();
         client.kill();
         finishSum(client);

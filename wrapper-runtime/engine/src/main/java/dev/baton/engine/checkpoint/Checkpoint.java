@@ -1,6 +1,7 @@
 package dev.baton.engine.checkpoint;
 
 import dev.baton.device.RestartRule;
+import dev.baton.engine.io.DamagedFileException;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Header;
 import dev.baton.shims.os.NativeBlock;
@@ -10,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,8 +28,11 @@ public final class Checkpoint implements Closeable {
      *
      * @param step the steps that were done
      * @param progress the fraction that was done
+     * @param running how long the work took; zero if the checkpoint does not say
+     * @param outputs how many results had been begun
      */
-    public record Label(RestartRule.Saved origin, boolean deviceBound, long step, double progress) {}
+    public record Label(
+            RestartRule.Saved origin, boolean deviceBound, long step, double progress, Duration running, int outputs) {}
 
     private final FileChannel channel;
     private final Header header;
@@ -44,7 +49,7 @@ public final class Checkpoint implements Closeable {
             start += length;
         }
         if (start != channel.size()) {
-            throw new IOException("it has " + channel.size() + " bytes and should have " + start);
+            throw new DamagedFileException("it has " + channel.size() + " bytes and should have " + start);
         }
     }
 
@@ -63,6 +68,7 @@ public final class Checkpoint implements Closeable {
             throws IOException {
         Header header = new Header().putAll("of.", new TreeMap<>(label.origin().identity()));
         header.put("step", label.step()).put("progress", label.progress()).put("device-bound", label.deviceBound());
+        header.put("running-millis", label.running().toMillis()).put("outputs", label.outputs());
         header.putDevice("device.", label.origin().device());
         for (int i = 0; i < sections.size(); i++) {
             CRC32 crc = new CRC32();
@@ -85,7 +91,9 @@ public final class Checkpoint implements Closeable {
                 new RestartRule.Saved(header.under("of."), header.device("device.")),
                 Boolean.parseBoolean(header.text("device-bound")),
                 header.whole("step"),
-                header.number("progress"));
+                header.number("progress"),
+                Duration.ofMillis(header.whole("running-millis")),
+                (int) header.whole("outputs"));
     }
 
     /** Throws unless all the data is as it was written. */
@@ -103,7 +111,7 @@ public final class Checkpoint implements Closeable {
      *
      * @throws UncheckedIOException if a section fails after others were replaced, so that the state is mixed
      */
-    void loadInto(List<Section> sections) throws IOException {
+    public void loadInto(List<Section> sections) throws IOException {
         List<Section> blank = sections.stream().filter(Section::blank).toList();
         try (NativeBlock block = new NativeBlock(Payload.CHUNK)) {
             try {

@@ -2,15 +2,12 @@ package dev.baton.engine.checkpoint;
 
 import dev.baton.Api;
 import dev.baton.device.Fingerprint;
-import dev.baton.device.RestartRule;
+import dev.baton.engine.io.DamagedFileException;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Header;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
-import dev.baton.shims.os.Platform;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +29,7 @@ public final class CheckpointStore {
         List<Path> files = new ArrayList<>();
         for (Path file : Durable.list(directory)) {
             String name = String.valueOf(file.getFileName());
-            if (name.startsWith(PREFIX) && name.length() == PREFIX.length() + DIGITS) {
+            if (name.startsWith(PREFIX) && name.substring(PREFIX.length()).matches("\\d{" + DIGITS + "}")) {
                 files.add(0, file);
             }
         }
@@ -40,76 +37,38 @@ public final class CheckpointStore {
     }
 
     /** The API of the newest checkpoint whose header can be read. */
-    public Optional<Api> lastApi() {
-        try {
-            List<Path> files = files();
-            for (Path file : files) {
-                Optional<Header> header = Header.read(file, "checkpoint");
-                if (header.isPresent()) {
-                    return header.get().device("device.").map(Fingerprint::api);
-                }
-            }
-            return Optional.empty();
-        } catch (IOException e) {
-            return Optional.empty();
-        }
-    }
-
-    /**
-     * Applies the restart rule: loads the newest usable checkpoint and logs the decision. Those that it passes over are
-     * deleted, because the outputs that they describe are about to be cut back.
-     */
-    public Optional<Checkpoint.Label> restore(
-            RestartRule.Saved now, boolean deviceBound, List<Section> sections, Log log, String occasion)
-            throws IOException {
+    public Optional<Api> lastApi() throws IOException {
         List<Path> files = files();
-        Checkpoint.Label newest = null;
         for (Path file : files) {
-            try (Checkpoint checkpoint = Checkpoint.open(file)) {
-                Checkpoint.Label label = checkpoint.label();
-                newest = newest == null ? label : newest;
-                RestartRule.Decision decision = RestartRule.decide(label.origin(), now, deviceBound);
-                String move = occasion + ": " + name(label.origin()) + " -> " + name(now) + ": " + decision.reason();
-                if (decision.action() == RestartRule.Action.START_OVER) {
-                    log.line(move + "; starting over, " + lost(newest.step(), newest.progress()));
-                    clear();
-                    return Optional.empty();
-                }
-                checkpoint.loadInto(sections);
-                String action =
-                        decision.action() == RestartRule.Action.RECOMPILE ? "recompiling and resuming" : "resuming";
-                String place = label.step() > 0 ? "step " + label.step() : Text.fixed(100 * label.progress(), 1) + "%";
-                boolean unknown = !file.equals(files.get(0)) && newest.equals(label);
-                log.line(move + "; " + action + " at " + place + ", "
-                        + (unknown
-                                ? "one checkpoint lost"
-                                : lost(newest.step() - label.step(), newest.progress() - label.progress())));
-                return Optional.of(label);
-            } catch (IOException e) {
-                if (e instanceof FileSystemException && !(e instanceof NoSuchFileException)) {
-                    // A file that cannot be opened now may be perfectly good.
-                    throw e;
-                }
-                log.line(file.getFileName() + " is damaged and is not used: " + Text.cause(e));
+            Optional<Header> header = Header.read(file, "checkpoint");
+            if (header.isPresent()) {
+                return header.get().device("device.").map(Fingerprint::api);
             }
-            Durable.delete(file);
         }
-        if (!files.isEmpty()) {
-            log.line(occasion + ": no checkpoint is intact; starting over on " + name(now) + ", all saved work lost");
-        }
-        clear();
         return Optional.empty();
     }
 
-    private static String name(RestartRule.Saved start) {
-        return start.device().map(Fingerprint::toString).orElse("the CPU");
+    /** Does something with a checkpoint. It throws {@link DamagedFileException} if that turns out to be unusable. */
+    public interface Use<T> {
+        T apply(Path file, Checkpoint checkpoint) throws IOException;
     }
 
-    private static String lost(long steps, double fraction) {
-        if (steps <= 0 && fraction <= 0) {
-            return "no saved work lost";
+    /**
+     * Uses the newest checkpoint that is not damaged. Damaged ones are deleted, because the outputs that they describe are about to be cut back.
+     *
+     * @throws IOException if one cannot be read, and so may be perfectly good
+     */
+    public <T> Optional<T> useNewest(Use<T> use, Log log) throws IOException {
+        for (Path file : files()) {
+            try (Checkpoint checkpoint = Checkpoint.open(file)) {
+                return Optional.of(use.apply(file, checkpoint));
+            } catch (DamagedFileException e) {
+                log.line(file.getFileName() + " is damaged and is not used: " + Text.cause(e));
+            }
+            Durable.delete(file);
+            Durable.syncDirectoryOf(file);
         }
-        return (steps > 0 ? steps + " steps" : Text.fixed(100 * fraction, 1) + "% of the work") + " lost";
+        return Optional.empty();
     }
 
     /** Adds a checkpoint. Only once it is durable does the one before the previous go. */
@@ -137,7 +96,7 @@ public final class CheckpointStore {
             Durable.delete(file);
         }
         if (!files.isEmpty()) {
-            Platform.current().syncDirectory(directory);
+            Durable.syncDirectoryOf(files.get(0));
         }
     }
 }

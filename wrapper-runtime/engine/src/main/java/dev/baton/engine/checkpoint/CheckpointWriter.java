@@ -1,7 +1,9 @@
 package dev.baton.engine.checkpoint;
 
+import dev.baton.engine.io.Threads;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -11,17 +13,18 @@ import java.util.function.Supplier;
 /** Saves in two parts: a copy that the job waits for, and a write on a thread of its own. One save runs at a time. */
 public final class CheckpointWriter implements AutoCloseable {
     private final CheckpointStore store;
-    private final List<Section> sections;
+    private final Collection<Section> declared;
+    private List<Section> sections = List.of();
     private final List<Staging> copies = new ArrayList<>();
     private volatile CompletableFuture<Optional<IOException>> writing =
             CompletableFuture.completedFuture(Optional.empty());
 
-    private boolean reserved;
+    private boolean begun;
 
-    public CheckpointWriter(CheckpointStore store, List<Section> sections) {
+    /** A writer for these sections, to which more may be added until its first use. */
+    public CheckpointWriter(CheckpointStore store, Collection<Section> declared) {
         this.store = store;
-        this.sections = List.copyOf(sections);
-        sections.forEach(section -> copies.add(new Staging()));
+        this.declared = declared;
     }
 
     public boolean busy() {
@@ -35,8 +38,7 @@ public final class CheckpointWriter implements AutoCloseable {
 
     /** Gets the memory for the first save in the background, unless that save has begun. Any thread may call this. */
     public synchronized void reserve() {
-        if (!reserved) {
-            reserved = true;
+        if (begin()) {
             inBackground(() -> {
                 for (int i = 0; i < sections.size(); i++) {
                     copies.get(i).reserve(sections.get(i).expectedBytes());
@@ -46,16 +48,21 @@ public final class CheckpointWriter implements AutoCloseable {
         }
     }
 
-    private void takeCopies() {
-        synchronized (this) {
-            reserved = true;
+    /** Fixes the sections, and returns whether this is the writer's first use. */
+    private synchronized boolean begin() {
+        if (begun) {
+            return false;
         }
-        await();
+        begun = true;
+        sections = List.copyOf(declared);
+        sections.forEach(section -> copies.add(new Staging()));
+        return true;
     }
 
     /** Copies the state and starts writing it. The listener is told, on the writer's thread, of a failure or none. */
     public void save(Checkpoint.Label label, Consumer<Optional<IOException>> listener) {
-        takeCopies();
+        begin();
+        await();
         try {
             for (int i = 0; i < sections.size(); i++) {
                 copies.get(i).reset();
@@ -66,28 +73,33 @@ public final class CheckpointWriter implements AutoCloseable {
             writing = CompletableFuture.completedFuture(Optional.of(e));
             return;
         }
-        inBackground(() -> {
+        Supplier<Optional<IOException>> work = () -> {
             Optional<IOException> failure = write(label);
             listener.accept(failure);
             return failure;
-        });
+        };
+        if (!inBackground(work)) {
+            writing = CompletableFuture.completedFuture(work.get());
+        }
     }
 
-    private void inBackground(Supplier<Optional<IOException>> work) {
+    /** Returns false, with nothing done, if the system has no thread to spare. */
+    private boolean inBackground(Supplier<Optional<IOException>> work) {
         CompletableFuture<Optional<IOException>> result = new CompletableFuture<>();
+        try {
+            Threads.start("baton-checkpoint", () -> {
+                Optional<IOException> failure = Optional.of(new IOException("the writer failed"));
+                try {
+                    failure = work.get();
+                } finally {
+                    result.complete(failure);
+                }
+            });
+        } catch (OutOfMemoryError noThread) {
+            return false;
+        }
         writing = result;
-        Thread thread = new Thread(
-                () -> {
-                    Optional<IOException> failure = Optional.of(new IOException("the writer failed"));
-                    try {
-                        failure = work.get();
-                    } finally {
-                        result.complete(failure);
-                    }
-                },
-                "baton-checkpoint");
-        thread.setDaemon(true);
-        thread.start();
+        return true;
     }
 
     private Optional<IOException> write(Checkpoint.Label label) {
@@ -104,7 +116,8 @@ public final class CheckpointWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        takeCopies();
+        begin();
+        await();
         copies.forEach(Staging::free);
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.engine.checkpoint;
 
+import dev.baton.engine.io.DamagedFileException;
 import dev.baton.engine.io.Durable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,7 +56,7 @@ public final class Payload extends InputStream {
             next();
         }
         if (crc.getValue() != expected) {
-            throw new IOException("its data fails its checksum");
+            throw new DamagedFileException("its data fails its checksum");
         }
     }
 }

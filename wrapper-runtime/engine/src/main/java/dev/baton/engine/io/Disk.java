@@ -47,4 +47,17 @@ public final class Disk {
         Optional<BasicFileAttributes> found = attributes(path, LinkOption.NOFOLLOW_LINKS);
         return found.isPresent() && found.get().isSymbolicLink();
     }
+
+    /** The bytes of a file, or of all the files below a directory, as a client counts them against a job's disk bound. */
+    public static long sizeBelow(Path path) throws IOException {
+        Optional<BasicFileAttributes> found = attributes(path, LinkOption.NOFOLLOW_LINKS);
+        if (found.isEmpty() || !found.get().isDirectory()) {
+            return found.isEmpty() ? 0 : found.get().size();
+        }
+        long bytes = 0;
+        for (Path entry : Durable.list(path)) {
+            bytes += sizeBelow(entry);
+        }
+        return bytes;
+    }
 }

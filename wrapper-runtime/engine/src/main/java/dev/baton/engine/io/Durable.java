@@ -4,6 +4,7 @@ import dev.baton.shims.os.NativeBlock;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -50,6 +51,16 @@ public final class Durable {
 
     public static void replace(Path file, byte[] bytes) throws IOException {
         replace(file, channel -> write(channel, ByteBuffer.wrap(bytes)));
+    }
+
+    /** Replaces a file with a copy of another's contents. */
+    public static void copy(Path from, Path to) throws IOException {
+        replace(to, channel -> Files.copy(from, Channels.newOutputStream(channel)));
+    }
+
+    /** Makes a file's name, or its absence, survive a power cut. */
+    public static void syncDirectoryOf(Path file) throws IOException {
+        Platform.current().syncDirectory(directoryOf(file));
     }
 
     /** Replaces a file whole but does not sync it: for files that only matter while the computer stays on. */

@@ -1,12 +1,13 @@
 package dev.baton.engine.job;
 
 import dev.baton.AppendedOutput;
-import dev.baton.JobStopped;
+import dev.baton.BatonException;
 import dev.baton.engine.checkpoint.Payload;
 import dev.baton.engine.checkpoint.Section;
 import dev.baton.engine.checkpoint.Staging;
+import dev.baton.engine.io.DamagedFileException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
-import dev.baton.shims.os.Platform;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,8 +26,8 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     private static final int BUFFER = 1 << 16;
 
     private final String name;
-    private final Path file;
-    private final Function<IOException, JobStopped> onFailure;
+    private final Outputs outputs;
+    private final Function<IOException, BatonException> onFailure;
     private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
     private @Nullable FileChannel channel;
     private CRC32 crc = new CRC32();
@@ -34,10 +35,10 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     private long length;
     private boolean closed;
 
-    AppendedFile(String name, Path file, Function<IOException, JobStopped> onFailure) {
+    AppendedFile(String name, Outputs outputs, Function<IOException, BatonException> onFailure) {
         this.onFailure = onFailure;
         this.name = name;
-        this.file = file;
+        this.outputs = outputs;
     }
 
     /** Until the state is restored, bytes are only held: on a restart the file has them already. */
@@ -85,11 +86,14 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     public synchronized void inspect(Payload payload) throws IOException {
         ByteBuffer saved = payload.next().duplicate().order(ByteOrder.LITTLE_ENDIAN);
         long savedLength = saved.getLong();
-        try (FileChannel existing = FileChannel.open(file)) {
+        if (!Disk.exists(file())) {
+            throw new DamagedFileException(name + " is missing");
+        }
+        try (FileChannel existing = FileChannel.open(file())) {
             boolean longEnough = savedLength >= 0 && existing.size() >= savedLength;
             inspected = Durable.checksum(existing, longEnough ? savedLength : 0);
             if (!longEnough || inspected.getValue() != saved.getLong()) {
-                throw new IOException(name + " no longer starts with what had been written");
+                throw new DamagedFileException(name + " no longer starts with what had been written");
             }
         }
     }
@@ -104,11 +108,17 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     @Override
     public synchronized void startFresh() throws IOException {
         cutTo(0);
-        Platform.current().syncDirectory(Durable.directoryOf(file));
+        Durable.syncDirectoryOf(file());
+    }
+
+    /** The file that holds the bytes until the job has finished. */
+    Path file() throws IOException {
+        return outputs.claim(name, Outputs.Kind.APPENDED);
     }
 
     private void cutTo(long newLength) throws IOException {
         if (channel == null) {
+            Path file = file();
             channel = Durable.patiently(
                     () -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
         }

@@ -11,14 +11,21 @@ import dev.baton.Message;
 import dev.baton.Output;
 import dev.baton.State;
 import dev.baton.engine.checkpoint.CheckpointStore;
+import dev.baton.engine.checkpoint.CheckpointWriter;
+import dev.baton.engine.checkpoint.SavedWork;
+import dev.baton.engine.client.Accounts;
 import dev.baton.engine.client.Arguments;
+import dev.baton.engine.client.Control;
+import dev.baton.engine.client.JobInfo;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
+import dev.baton.engine.client.Slot;
 import dev.baton.engine.device.JobDevice;
+import dev.baton.engine.io.Disk;
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
-import dev.baton.rules.FaultRule.Blame;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,18 +33,33 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 
-/** {@link Job} over a session. It gathers an outcome, which its owner tells the client. */
+/** {@link Job}: wires a job's parts together. It gathers an outcome, which its owner tells the client. */
 public final class EngineJob implements Job {
-    private final Session session;
+    /** The exit status for a linked app that throws. */
+    static final int APP_FAILED = 1;
+
+    private final Slot slot;
+    private final Log log;
+    private final JobInfo info;
+    private final Accounts accounts;
+    private final Path directory;
     private final List<String> arguments;
-    private final DoubleConsumer report;
     private final Consumer<EngineJob> onClose;
-    private final Fate fate;
+    private final LifeCycle life = new LifeCycle();
+    private final Position position;
+    private final JobOutcome outcome;
     private final LazyDevice device;
     private final Inputs inputs;
+    private final Outputs outputs;
+    private final CheckpointStore store;
+    private final CheckpointWriter writer;
+    private final SaveSchedule schedule;
+    private final CriticalSections critical;
     private final JobState state;
+    private final Rollback rollback;
+    private final Checkpointer checkpointer;
     private final SafePoints safePoints;
-    private final Stepper stepper;
+    private final WorkLoop work;
     private final JobClient client;
     private final Runnable stopTicking;
 
@@ -53,116 +75,183 @@ public final class EngineJob implements Job {
             List<String> arguments,
             DoubleConsumer report,
             Consumer<EngineJob> onClose) {
-        this.session = session;
+        this.directory = directory;
         this.arguments = arguments;
-        this.report = report;
         this.onClose = onClose;
-        CheckpointStore store = new CheckpointStore(directory);
-        fate = new Fate(session);
-        device = new LazyDevice(() -> new JobDevice(session, store.lastApi(), fate::end));
-        inputs = new Inputs(directory.resolve("inputs"));
-        state = new JobState(session, directory, store, inputs, device, fate);
+        slot = session.slot();
+        log = session.log();
+        info = session.info();
+        accounts = session.accounts();
+        Control control = session.control();
+        position = new Position(accounts::running);
+        outcome = new JobOutcome(life, control, session.faults());
+        store = new CheckpointStore(directory);
+        device = new LazyDevice(() -> new JobDevice(
+                session, outcome.attempt("The task's state cannot be read", store::lastApi), outcome::end));
+        inputs = new Inputs(directory, session.platform(), log);
+        outputs = new Outputs(slot, directory, inputs);
+        Declarations declared = new Declarations();
+        SavedWork saved = new SavedWork(directory, accounts::elapsed);
+        WorkMover mover = new WorkMover(saved, store, outputs, slot, info, log);
+        Restorer restorer = new Restorer(
+                declared, saved, store, mover, inputs, outputs, position, device, info, session.clock(), outcome, log);
+        writer = new CheckpointWriter(store, declared.sections.values());
+        schedule = new SaveSchedule(accounts::running, () -> info.initData().checkpointPeriod());
+        critical = new CriticalSections(session.stopDeadline());
+        state = new JobState(life, declared, restorer, outputs, device, schedule, outcome);
+        state.madeFrom("workunit", info.initData().workunit());
         state.madeFrom("command line", Text.digest(Arguments.without("--nthreads", arguments)));
-        safePoints = new SafePoints(session, state, device, fate);
-        stepper = new Stepper(session.control(), state, safePoints, device, fate);
-        client = new JobClient(session, state::appends);
-        session.accounts().countOwnCpu(true);
-        stopTicking = session.timers().onTick(this::tick);
+        rollback = new Rollback(directory, restorer, outcome, log);
+        checkpointer = new Checkpointer(
+                state,
+                restorer,
+                writer,
+                rollback,
+                device,
+                accounts,
+                session.faults(),
+                session.mailbox(),
+                session.clock(),
+                log);
+        safePoints = new SafePoints(life, control, session.stopDeadline(), schedule, critical, checkpointer, device);
+        work = new WorkLoop(life, state, position, safePoints, checkpointer, device, outcome, control);
+        client = new JobClient(
+                info, session.client(), session.mailbox(), accounts, outputs, new AppTimers(life, log), outcome);
+        accounts.countOwnCpu(true);
+        stopTicking = session.timers().onTick(() -> tick(report));
+    }
+
+    /** Moves the staged results of a job that is on record as finished into place, and deletes its state. It can be run again. */
+    public static void complete(Session session, Path directory) throws IOException {
+        Outputs.commit(session.slot(), directory);
+        Durable.deleteTree(directory);
+    }
+
+    /** Deletes the state of a job that will not go on, and its staged results. */
+    public static void discard(Session session, Path directory) throws IOException {
+        discard(session.slot(), directory);
+    }
+
+    private static void discard(Slot slot, Path directory) throws IOException {
+        // The checkpoints go first, so that none is left to count on a result that has gone.
+        new CheckpointStore(directory).clear();
+        Outputs.discardStaged(slot, directory);
+        Durable.deleteTree(directory);
     }
 
     /** Runs an app to its outcome, and releases all that it used. */
     public Outcome run(Baton.App app, int failureStatus) {
+        outcome.failureStatus(failureStatus);
         try {
             app.run(this);
-            if (client.sawStop() && fate.open()) {
+            if (client.sawStop() && outcome.undecided()) {
                 // An app that saw the stop in the client's status may have returned with its work half done.
-                fate.stop();
+                outcome.stop();
             }
             finish();
         } catch (Throwable problem) {
-            threw(problem, failureStatus);
+            outcome.threw(problem);
         }
-        return release(failureStatus);
+        return release();
     }
 
     /** Ends the job over what one of the app's threads threw, and returns the outcome that stands. */
-    Outcome threw(Throwable problem, int failureStatus) {
-        return fate.end(
-                problem instanceof JobStopped
-                        ? session.control().stopped()
-                        : session.faults().of(problem, failureStatus));
+    Outcome threw(Throwable problem) {
+        return outcome.threw(problem);
     }
 
-    /** Completes the appended outputs of a finished job, frees the device, and returns the outcome. */
-    Outcome release(int failureStatus) {
-        if (!fate.sealed()) {
-            try (state) {
-                if (fate.finished()) {
-                    state.complete();
-                }
-            } catch (IOException e) {
-                fate.end(session.faults().judge(Blame.COMPUTER, "The results cannot be completed: " + Text.cause(e)));
-            } catch (BatonException e) {
-                fate.end(session.faults().of(e, failureStatus));
-            }
-            fate.seal();
-            safePoints.report();
-            device.close();
+    /** Completes the results of a finished job, frees the device, and returns the outcome. */
+    synchronized Outcome release() {
+        if (life.phase() != LifeCycle.Phase.CLOSED) {
             stopTicking.run();
-            session.accounts().countOwnCpu(false);
+            try {
+                closeFiles();
+            } catch (IOException e) {
+                outcome.fileError("The results cannot be completed", e);
+            } catch (RuntimeException e) {
+                outcome.threw(e);
+            }
+            life.closed();
+            checkpointer.report();
+            device.close();
+            accounts.countOwnCpu(false);
         }
-        return fate.end(
-                session.control().stopping()
-                        ? session.control().stopped()
-                        : new Outcome.Failed(failureStatus, "the job was closed without finish()"));
+        return outcome.settle();
     }
 
-    private void tick() {
-        safePoints.tick();
-        client.tick();
-        if (state.restored() || progress() > 0) {
+    private void closeFiles() throws IOException {
+        writer.close();
+        try {
+            if (outcome.finished()) {
+                state.flush();
+                outputs.finish();
+            }
+        } finally {
+            state.closeFiles();
+        }
+        if (outcome.lostForGood() && !info.standalone() && outputs.anyStaged()) {
+            discard(slot, directory);
+        }
+    }
+
+    private void tick(DoubleConsumer report) {
+        if (life.savesState() && schedule.update(writer.busy())) {
+            writer.reserve();
+        }
+        if (life.phase() != LifeCycle.Phase.DECLARING || progress() > 0) {
             report.accept(progress());
         }
     }
 
     @Override
     public void loop(long count, Step body) {
-        stepper.loop(count, body);
+        work.loop(count, body);
     }
 
     @Override
     public boolean poll() {
-        return stepper.poll();
+        return work.poll();
     }
 
     @Override
     public boolean pollWanted() {
-        return safePoints.wanted() || fate.halted();
+        return safePoints.wanted() || outcome.halted();
     }
 
     @Override
     public void awaitResume() {
-        stepper.awaitResume();
+        safePoints.awaitResume();
     }
 
     @Override
     public void checkpoint() throws IOException {
-        stepper.checkpoint();
+        work.checkpoint();
     }
 
     @Override
     public Output output(String logicalName) {
-        return new WholeOutput(session.slot(), logicalName, fate);
+        String trouble = "The result " + logicalName + " cannot be written";
+        outcome.perform(trouble, () -> outputs.name(logicalName, Outputs.Kind.WHOLE));
+        return contents -> {
+            if (outcome.halted()) {
+                throw new JobStopped("the job has stopped, so " + logicalName + " is not written");
+            } else if (life.phase() == LifeCycle.Phase.CLOSED) {
+                throw new IllegalStateException("the job is closed, so " + logicalName + " is not written");
+            }
+            outcome.perform(trouble, () -> outputs.write(logicalName, contents));
+        };
     }
 
     @Override
     public Path input(String logicalName) {
-        Path file = resolve(logicalName);
-        if (!Files.exists(file)) {
-            throw new BatonException("the input file " + logicalName + " is missing (" + file + ")");
-        }
-        inputs.add(logicalName, file);
-        return file;
+        return outcome.attempt("The input " + logicalName + " cannot be read", () -> {
+            Path file = slot.resolve(logicalName);
+            if (!Disk.exists(file)) {
+                throw new BatonException("the input file " + logicalName + " is missing (" + file + ")");
+            }
+            inputs.add(logicalName, file);
+            return file;
+        });
     }
 
     @Override
@@ -183,7 +272,7 @@ public final class EngineJob implements Job {
 
     @Override
     public Path resolve(String logicalName) {
-        return session.slot().resolve(logicalName);
+        return outcome.attempt("The link " + logicalName + " cannot be read", () -> outputs.resolve(logicalName));
     }
 
     @Override
@@ -198,42 +287,42 @@ public final class EngineJob implements Job {
 
     @Override
     public void minCheckpointPeriod(Duration period) {
-        safePoints.minPeriod(period);
+        schedule.minPeriod(period);
     }
 
     @Override
     public CriticalSection critical() {
-        return safePoints.critical();
+        return critical.enter();
     }
 
     @Override
     public void progress(double fraction) {
-        state.position().fraction(fraction);
+        position.fraction(fraction);
     }
 
     @Override
     public double progress() {
-        return state.position().fraction();
+        return position.fraction();
     }
 
     @Override
     public Duration cpuTime() {
-        return Duration.ofNanos((long) (session.accounts().cpu() * 1e9));
+        return Duration.ofNanos((long) (accounts.cpu() * 1e9));
     }
 
     @Override
     public Duration elapsedTime() {
-        return Duration.ofNanos((long) (session.accounts().elapsed() * 1e9));
+        return Duration.ofNanos((long) (accounts.elapsed() * 1e9));
     }
 
     @Override
     public int cpuCount() {
-        return session.info().cores();
+        return info.cores();
     }
 
     @Override
     public void log(String line) {
-        session.log().line(line);
+        log.line(line);
     }
 
     @Override
@@ -247,20 +336,24 @@ public final class EngineJob implements Job {
     }
 
     private void finish(Optional<Message> message) {
-        if (fate.open()) {
-            stepper.conclude();
-            fate.end(new Outcome.Finished(message));
+        if (outcome.undecided()) {
+            device.finish();
+            // A loop has checked its own last state.
+            if (life.phase() != LifeCycle.Phase.AFTER_LOOP && !state.valid()) {
+                throw rollback.byRestart("The final state failed its check");
+            }
+            outcome.end(new Outcome.Finished(message));
         }
     }
 
     @Override
     public void fail(int status, Message message) {
-        throw fate.fail(status, message);
+        throw outcome.fail(status, message);
     }
 
     @Override
     public void postpone(Duration delay, Message reason) {
-        throw fate.postpone(delay, reason);
+        throw outcome.postpone(delay, reason);
     }
 
     @Override

@@ -1,7 +1,9 @@
 package dev.baton.engine.job;
 
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Header;
+import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
@@ -18,23 +20,37 @@ final class Inputs {
     private static final String KIND = "inputs";
 
     private final Path memo;
+    private final Platform platform;
+    private final Log log;
     private final Map<String, Path> files = new TreeMap<>();
 
-    Inputs(Path memo) {
-        this.memo = memo;
+    Inputs(Path directory, Platform platform, Log log) {
+        memo = directory.resolve(KIND);
+        this.platform = platform;
+        this.log = log;
     }
 
     synchronized void add(String logicalName, Path file) {
         files.put(logicalName, file);
     }
 
+    /** Whether this file is one of the inputs, under whichever name. */
+    synchronized boolean includes(Path file) throws IOException {
+        for (Path input : Disk.exists(file) ? files.values() : List.<Path>of()) {
+            if (Disk.exists(input) && Files.isSameFile(input, file)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     synchronized String digest() throws IOException {
-        Header known = Header.read(memo, KIND).orElseGet(Header::new);
+        Header known = files.isEmpty() ? new Header() : Header.read(memo, KIND).orElseGet(Header::new);
         List<String> names = new ArrayList<>();
         boolean learnt = false;
         for (Map.Entry<String, Path> file : files.entrySet()) {
-            String key = file.getKey() + " " + Platform.current().stamp(file.getValue());
-            if (!known.has(key) && Files.isRegularFile(file.getValue())) {
+            String key = file.getKey() + " " + platform.stamp(file.getValue());
+            if (!known.has(key) && Disk.isRegularFile(file.getValue())) {
                 try (FileChannel channel = FileChannel.open(file.getValue())) {
                     known.put(
                             key,
@@ -46,9 +62,17 @@ final class Inputs {
             names.add(file.getKey() + " " + known.text(key));
         }
         if (learnt) {
-            Durable.directory(Durable.directoryOf(memo));
-            Durable.publish(memo, known.encode(KIND));
+            remember(known);
         }
         return Text.digest(names);
+    }
+
+    private void remember(Header known) {
+        try {
+            Durable.directory(Durable.directoryOf(memo));
+            Durable.publish(memo, known.encode(KIND));
+        } catch (IOException e) {
+            log.warning("the next start will read the inputs again: " + Text.cause(e));
+        }
     }
 }

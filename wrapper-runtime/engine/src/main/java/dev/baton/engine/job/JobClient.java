@@ -3,58 +3,56 @@ package dev.baton.engine.job;
 import dev.baton.BatonException;
 import dev.baton.Client;
 import dev.baton.InitData;
-import dev.baton.engine.client.Session;
-import dev.baton.engine.io.Text;
-import java.io.IOException;
+import dev.baton.engine.client.Accounts;
+import dev.baton.engine.client.ClientConnection;
+import dev.baton.engine.client.JobInfo;
+import dev.baton.engine.client.Mailbox;
+import dev.baton.engine.io.Disk;
 import java.net.URI;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
 
-/** The API's view of a session. */
+/** {@link Client}: what an app can ask of the BOINC client and tell it. */
 final class JobClient implements Client {
-    private final Session session;
-    private final Predicate<String> appended;
-    private final List<Runnable> timers = new CopyOnWriteArrayList<>();
-    private long lastSecond = System.nanoTime();
-
+    private final JobInfo info;
+    private final ClientConnection connection;
+    private final Mailbox mailbox;
+    private final Accounts accounts;
+    private final Outputs outputs;
+    private final AppTimers timers;
+    private final JobOutcome outcome;
     private volatile boolean sawStop;
 
-    JobClient(Session session, Predicate<String> appended) {
-        this.appended = appended;
-        this.session = session;
-    }
-
-    /** Runs the app's timers. One that throws is dropped, so that the client is still answered. */
-    void tick() {
-        if (System.nanoTime() - lastSecond >= 1_000_000_000) {
-            lastSecond = System.nanoTime();
-            for (Runnable timer : List.copyOf(timers)) {
-                try {
-                    timer.run();
-                } catch (RuntimeException | Error e) {
-                    timers.remove(timer);
-                    session.log().line("an action that ran every second threw, and is dropped: " + e);
-                }
-            }
-        }
+    JobClient(
+            JobInfo info,
+            ClientConnection connection,
+            Mailbox mailbox,
+            Accounts accounts,
+            Outputs outputs,
+            AppTimers timers,
+            JobOutcome outcome) {
+        this.info = info;
+        this.connection = connection;
+        this.mailbox = mailbox;
+        this.accounts = accounts;
+        this.outputs = outputs;
+        this.timers = timers;
+        this.outcome = outcome;
     }
 
     @Override
     public boolean standalone() {
-        return session.info().standalone();
+        return info.standalone();
     }
 
     @Override
     public InitData initData() {
-        return session.info().initData();
+        return info.refresh();
     }
 
     @Override
     public Status status() {
-        Status status = session.client().status();
+        Status status = connection.status();
         if (status.stopping()) {
             sawStop = true;
         }
@@ -68,84 +66,75 @@ final class JobClient implements Client {
 
     @Override
     public void trickleUp(String variety, String body) {
-        try {
-            session.mailbox().trickleUp(variety, body);
-        } catch (IOException e) {
-            throw new BatonException("cannot queue a trickle message: " + Text.cause(e), e);
-        }
+        outcome.perform("A trickle message cannot be queued", () -> mailbox.trickleUp(variety, body));
     }
 
     @Override
     public Optional<String> trickleDown() {
-        try {
-            return session.mailbox().trickleDown();
-        } catch (IOException e) {
-            throw new BatonException("cannot read a trickle message: " + Text.cause(e), e);
-        }
+        return outcome.attempt("A trickle message cannot be read", mailbox::trickleDown);
     }
 
     @Override
     public void upload(String logicalName) {
-        if (appended.test(logicalName)) {
+        if (outputs.isAppended(logicalName)) {
             throw new IllegalArgumentException(
                     logicalName + " is appended to, so it is not complete until the job has finished");
         }
-        try {
-            session.mailbox().upload(logicalName);
-        } catch (IOException e) {
-            throw new BatonException("cannot upload " + logicalName + ": " + Text.cause(e), e);
-        }
+        outcome.perform("The upload of " + logicalName + " cannot be requested", () -> {
+            if (!Disk.exists(outputs.resolve(logicalName))) {
+                throw new BatonException("cannot upload " + logicalName + ": it is missing");
+            }
+            outputs.release(logicalName);
+            mailbox.upload(logicalName);
+        });
     }
 
     @Override
     public OptionalInt uploadStatus(String logicalName) {
-        try {
-            return session.mailbox().uploadStatus(logicalName);
-        } catch (IOException e) {
-            throw new BatonException("cannot read the upload status of " + logicalName + ": " + Text.cause(e), e);
-        }
+        return outcome.attempt(
+                "The upload status of " + logicalName + " cannot be read", () -> mailbox.uploadStatus(logicalName));
     }
 
     @Override
     public void wantNetwork(boolean wanted) {
-        session.accounts().extra("want_network", wanted ? 1 : 0);
+        accounts.extra("want_network", wanted ? 1 : 0);
     }
 
     @Override
     public void wantToCompute(boolean wanted) {
-        session.accounts().extra("sporadic_ac", wanted ? 2 : 1);
+        accounts.extra("sporadic_ac", wanted ? 2 : 1);
     }
 
     @Override
     public void webGraphics(URI address) {
-        session.mailbox().graphics("web_graphics_url", address.toASCIIString());
+        mailbox.graphics("web_graphics_url", address.toASCIIString());
     }
 
     @Override
     public void remoteDesktop(String address) {
-        session.mailbox().graphics("remote_desktop_addr", address);
+        mailbox.graphics("remote_desktop_addr", address);
     }
 
     @Override
     public void operations(double floatingPoint, double integer) {
-        session.accounts().extra("fpops_cumulative", floatingPoint);
-        session.accounts().extra("intops_cumulative", integer);
+        accounts.extra("fpops_cumulative", floatingPoint);
+        accounts.extra("intops_cumulative", integer);
     }
 
     @Override
     public void operationsPerCpuSecond(double floatingPoint, double integer) {
-        session.accounts().extra("fpops_per_cpu_sec", floatingPoint);
-        session.accounts().extra("intops_per_cpu_sec", integer);
+        accounts.extra("fpops_per_cpu_sec", floatingPoint);
+        accounts.extra("intops_per_cpu_sec", integer);
     }
 
     @Override
     public void workingSet(long bytes) {
-        session.accounts().extra("wss", bytes);
+        accounts.extra("wss", bytes);
     }
 
     @Override
     public void otherProcess(long pid) {
-        session.accounts().extra("other_pid", pid);
+        accounts.extra("other_pid", pid);
     }
 
     @Override

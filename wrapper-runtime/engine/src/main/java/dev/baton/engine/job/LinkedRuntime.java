@@ -4,21 +4,16 @@ import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.Job;
 import dev.baton.JobStopped;
-import dev.baton.Message;
 import dev.baton.engine.client.Arguments;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
-import dev.baton.engine.io.Durable;
-import dev.baton.engine.io.Header;
 import dev.baton.engine.io.Log;
-import dev.baton.engine.io.Text;
-import dev.baton.rules.FaultRule.Blame;
-import dev.baton.shims.os.Platform;
 import dev.baton.spi.JobRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,9 +22,6 @@ import java.util.function.Consumer;
 
 /** Runs a linked app's job in the current directory. */
 public final class LinkedRuntime implements JobRuntime {
-    private static final int FAILURE = 1;
-    private static final String FINISHED = "finished";
-
     /** For {@link java.util.ServiceLoader}. */
     public LinkedRuntime() {}
 
@@ -37,13 +29,13 @@ public final class LinkedRuntime implements JobRuntime {
     public void run(List<String> arguments, Baton.App app) {
         int status;
         try {
-            Session session = connect(arguments);
-            Outcome outcome = finishedEarlier(session).orElseGet(() -> settle(session, runWithThreads(session, app)));
+            Start start = new Start(arguments);
+            Outcome outcome = start.finishedEarlier().orElseGet(() -> start.record(start.runWithThreads(app)));
             System.out.flush();
-            status = session.exit().conclude(outcome);
+            status = start.session.exit().conclude(outcome);
             if (!(outcome instanceof Outcome.Finished)) {
                 // Threads that the stop left running, or a lost GPU's driver, must not be able to change the status.
-                Platform.current().exitNow(status);
+                start.session.exit().now(outcome);
             }
         } catch (Session.NotStarted e) {
             status = e.status;
@@ -51,112 +43,112 @@ public final class LinkedRuntime implements JobRuntime {
         System.exit(status);
     }
 
-    /**
-     * Runs the app in a thread group of its own. A worker that dies leaves its share undone, and the app may then wait
-     * for ever or finish with a wrong result, so the job fails at once.
-     */
-    private static Outcome runWithThreads(Session session, Baton.App app) {
-        EngineJob job = job(session, closed -> {});
-        ThreadGroup group = new ThreadGroup("baton-app") {
-            @Override
-            public void uncaughtException(Thread thread, Throwable problem) {
-                Outcome outcome = job.threw(problem, FAILURE);
-                if (outcome instanceof Outcome.Failed || outcome instanceof Outcome.Postponed) {
-                    session.exit().now(outcome);
-                }
-            }
-        };
-        return CompletableFuture.supplyAsync(
-                        () -> job.run(app, FAILURE), body -> new Thread(group, body, "baton-app").start())
-                .join();
-    }
-
     @Override
     public Job open(List<String> arguments) {
-        Session session;
+        Start start;
         try {
-            session = connect(arguments);
+            start = new Start(arguments);
         } catch (Session.NotStarted e) {
             if (e.outcome instanceof Outcome.Failed failed) {
                 throw new BatonException(failed.message().text(), e);
             }
-            throw new JobStopped("the slot is not free");
+            throw new JobStopped("the job cannot start now");
         }
+        // Running the app again would apply it to its own results, and there is no job to give it in place of that.
+        start.finishedEarlier().ifPresent(start.session.exit()::now);
         AtomicBoolean open = new AtomicBoolean(true);
-        return job(session, job -> {
+        return start.job(job -> {
             if (open.getAndSet(false)) {
-                close(session, job);
+                start.close(job);
             }
         });
     }
 
-    /** Throws if the job failed or was postponed, so that a {@code main} which then returns cannot pass for success. */
-    private static void close(Session session, EngineJob job) {
-        Outcome outcome = settle(session, job.release(FAILURE));
-        session.exit().conclude(outcome);
-        try {
-            session.exit().leaveToApp();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    /** One start of the app. */
+    private static final class Start {
+        private final Session session;
+        private final List<String> arguments;
+        private final Path directory;
+        private final FinishRecord finish;
+
+        Start(List<String> commandLine) throws Session.NotStarted {
+            Slot slot = Slot.current();
+            boolean outsideSlot = Files.notExists(slot.file(Slot.INIT_DATA));
+            session = Session.open(
+                    slot, commandLine, Log.standard(outsideSlot ? Optional.empty() : Optional.of(slot.file(Slot.LOG))));
+            arguments = Arguments.without("--device", session.info().arguments().all());
+            directory = slot.state("app");
+            finish = new FinishRecord(slot, session.info(), directory, arguments);
         }
-        if (outcome instanceof Outcome.Failed failed) {
-            throw new BatonException(failed.message().text());
-        } else if (outcome instanceof Outcome.Postponed postponed) {
-            throw new JobStopped(postponed.reason().text());
+
+        EngineJob job(Consumer<EngineJob> onClose) {
+            return new EngineJob(session, directory, arguments, session.accounts()::fraction, onClose);
         }
-    }
 
-    private static Session connect(List<String> arguments) throws Session.NotStarted {
-        Slot slot = Slot.current();
-        boolean inSlot = Files.exists(slot.file(Slot.INIT_DATA));
-        return Session.open(
-                slot, arguments, Log.standard(inSlot ? Optional.of(slot.file(Slot.LOG)) : Optional.empty()));
-    }
-
-    private static EngineJob job(Session session, Consumer<EngineJob> onClose) {
-        List<String> arguments =
-                Arguments.without("--device", session.info().arguments().all());
-        return new EngineJob(session, session.slot().state("app"), arguments, session.accounts()::fraction, onClose);
-    }
-
-    /** A client that asked for a quit just as the job finished starts it again. */
-    private static Optional<Outcome> finishedEarlier(Session session) {
-        Optional<Header> record;
-        try {
-            record = Header.read(session.slot().state(FINISHED), FINISHED);
-        } catch (IOException e) {
-            return Optional.of(session.faults().ofFile("The task's record cannot be read", e, FAILURE));
-        }
-        return record.filter(header -> !session.info().standalone()
-                        && header.text("workunit")
-                                .equals(session.info().initData().workunit()))
-                .map(header -> new Outcome.Finished(
-                        header.has("message")
-                                ? Optional.of(new Message(
-                                        header.text("message"), Boolean.parseBoolean(header.text("notice"))))
-                                : Optional.empty()));
-    }
-
-    /** Makes a finished job's outputs durable and records that. With no client, the next run starts afresh. */
-    private static Outcome settle(Session session, Outcome outcome) {
-        try {
-            if (outcome instanceof Outcome.Finished finished) {
-                session.outputSync().sync();
-                if (session.info().standalone()) {
-                    Durable.deleteTree(session.slot().state("app"));
-                } else {
-                    Header header = new Header()
-                            .put("workunit", session.info().initData().workunit());
-                    finished.message()
-                            .ifPresent(message ->
-                                    header.put("message", message.text()).put("notice", message.notice()));
-                    Durable.directory(session.slot().file(Slot.STATE));
-                    Durable.replace(session.slot().state(FINISHED), header.encode(FINISHED));
-                }
+        /** The outcome of a start that need not, or cannot, run the app. */
+        Optional<Outcome> finishedEarlier() {
+            try {
+                return finish.earlier();
+            } catch (IOException e) {
+                return Optional.of(
+                        session.faults().ofFile("The task's results cannot be completed", e, EngineJob.APP_FAILED));
             }
-            return outcome;
-        } catch (IOException e) {
-            return session.faults().judge(Blame.COMPUTER, "The results cannot be made durable: " + Text.cause(e));
+        }
+
+        /**
+         * Runs the app in a thread group of its own. A worker that dies leaves its share undone, and the app may then wait
+         * for ever or finish with a wrong result, so the job fails at once.
+         */
+        Outcome runWithThreads(Baton.App app) {
+            EngineJob job = job(closed -> {});
+            ThreadGroup group = new ThreadGroup("baton-app") {
+                @Override
+                public void uncaughtException(Thread thread, Throwable problem) {
+                    Outcome outcome = job.threw(problem);
+                    if (outcome instanceof Outcome.Failed || outcome instanceof Outcome.Postponed) {
+                        session.exit().now(outcome);
+                    }
+                }
+            };
+            try {
+                return CompletableFuture.supplyAsync(
+                                () -> job.run(app, EngineJob.APP_FAILED),
+                                body -> new Thread(group, body, "baton-app").start())
+                        .join();
+            } catch (RuntimeException | OutOfMemoryError e) {
+                // The thread could not be started, or the job could not be closed.
+                Outcome outcome = job.threw(e);
+                return outcome instanceof Outcome.Finished ? session.faults().of(e, EngineJob.APP_FAILED) : outcome;
+            }
+        }
+
+        /** Makes a finished job's results durable and records that. */
+        Outcome record(Outcome outcome) {
+            try {
+                if (outcome instanceof Outcome.Finished finished) {
+                    session.outputSync().sync();
+                    finish.write(finished);
+                }
+                return outcome;
+            } catch (IOException e) {
+                return session.faults().ofFile("The results cannot be made durable", e, EngineJob.APP_FAILED);
+            }
+        }
+
+        /** Throws if the job failed or was postponed, so that a {@code main} which then returns cannot pass for success. */
+        void close(EngineJob job) {
+            Outcome outcome = record(job.release());
+            session.exit().conclude(outcome);
+            try {
+                session.exit().leaveToApp();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            if (outcome instanceof Outcome.Failed failed) {
+                throw new BatonException(failed.message().text());
+            } else if (outcome instanceof Outcome.Postponed postponed) {
+                throw new JobStopped(postponed.reason().text());
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.baton.engine.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.device.RestartRule;
 import dev.baton.engine.io.Durable;
@@ -9,6 +10,7 @@ import dev.baton.engine.io.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,7 +57,9 @@ class CheckpointStoreTest {
             for (int step = 1; step <= 3; step++) {
                 first.value = "first " + step;
                 second.value = "second " + step;
-                writer.save(new Checkpoint.Label(ORIGIN, false, step, step / 4.0), failure -> {});
+                writer.save(
+                        new Checkpoint.Label(ORIGIN, false, step, step / 4.0, Duration.ofSeconds(step), 0),
+                        failure -> {});
             }
             first.value = "initial";
             second.value = "initial";
@@ -66,7 +70,7 @@ class CheckpointStoreTest {
     @Test
     void keepsTwoAndResumesFromTheNewest() throws IOException {
         assertThat(Durable.list(directory)).hasSize(2);
-        assertThat(restore(ORIGIN)).hasValue(new Checkpoint.Label(ORIGIN, false, 3, 0.75));
+        assertThat(restore()).hasValue(new Checkpoint.Label(ORIGIN, false, 3, 0.75, Duration.ofSeconds(3), 0));
         assertThat(first.value + second.value).isEqualTo("first 3second 3");
     }
 
@@ -85,7 +89,7 @@ class CheckpointStoreTest {
         }
         for (byte[] bytes : damaged) {
             Files.write(newest, bytes);
-            assertThat(restore(ORIGIN).orElseThrow().step()).isEqualTo(2);
+            assertThat(restore().orElseThrow().step()).isEqualTo(2);
             assertThat(first.value + second.value).isEqualTo("first 2second 2");
             assertThat(newest).doesNotExist();
         }
@@ -98,20 +102,28 @@ class CheckpointStoreTest {
             bytes[bytes.length - 1]++;
             Files.write(file, bytes);
         }
-        assertThat(restore(ORIGIN)).isEmpty();
+        assertThat(restore()).isEmpty();
         assertThat(first.value).isEqualTo("initial");
-        assertThat(log).last().asString().contains("no checkpoint is intact; starting over");
+        assertThat(log).hasSize(2).allMatch(line -> line.contains("is damaged"));
     }
 
     @Test
-    void otherWorkIsDiscardedWhole() throws IOException {
-        assertThat(restore(new RestartRule.Saved(Map.of("workunit", "other"), Optional.empty())))
-                .isEmpty();
-        assertThat(store.files()).isEmpty();
-        assertThat(log).singleElement().asString().contains("another workunit; starting over, 3 steps lost");
+    void anErrorInReadingIsNoDamageAndDeletesNothing() throws IOException {
+        assertThatThrownBy(() -> store.useNewest(
+                        (file, checkpoint) -> {
+                            throw new IOException("Input/output error");
+                        },
+                        new Log(log::add)))
+                .hasMessage("Input/output error");
+        assertThat(store.files()).hasSize(2);
     }
 
-    private Optional<Checkpoint.Label> restore(RestartRule.Saved now) throws IOException {
-        return store.restore(now, false, List.of(first, second), new Log(log::add), "restart");
+    private Optional<Checkpoint.Label> restore() throws IOException {
+        return store.useNewest(
+                (file, checkpoint) -> {
+                    checkpoint.loadInto(List.of(first, second));
+                    return checkpoint.label();
+                },
+                new Log(log::add));
     }
 }

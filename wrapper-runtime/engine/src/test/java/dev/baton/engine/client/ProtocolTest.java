@@ -146,4 +146,29 @@ class ProtocolTest {
                 SharedMemory.number(message, "checkpoint_cpu_time"),
                 SharedMemory.number(message, "fraction_done"));
     }
+
+    @Test
+    void timeFromAnEarlierStartIsNoCheckpoint() throws IOException {
+        accounts.carryOver(50, 50);
+        protocol.step(0);
+        assertThat(status()).isEqualTo(new Report(50, 10, 0.5));
+    }
+
+    @Test
+    void mailThatTheClientHasNotTakenGoesAtTheNextStart() throws IOException {
+        Files.createFile(slot.resolve("part"));
+        mailbox.trickleUp("kind", "first");
+        mailbox.trickleUp("kind", "second");
+        mailbox.upload("part");
+        rounds(1);
+        memory.take(Channel.TRICKLE_UP);
+        connect();
+        for (String body : List.of("first", "second")) {
+            rounds(1);
+            assertThat(memory.take(Channel.TRICKLE_UP).contains("<have_new_upload_file/>"))
+                    .isEqualTo(body.equals("first"));
+            assertThat(slot.resolve("trickle_up.xml")).content().endsWith(body);
+            Files.delete(slot.resolve("trickle_up.xml"));
+        }
+    }
 }

@@ -7,12 +7,17 @@ import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.Job;
 import dev.baton.Kernel;
+import dev.baton.Output;
 import dev.baton.Program;
 import dev.baton.Source;
 import dev.baton.State;
+import dev.baton.engine.io.Disk;
+import dev.baton.engine.io.Durable;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
 import dev.baton.wrapper.jobxml.KernelSpec.Launch;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +49,13 @@ public final class KernelTask implements Baton.App {
     }
 
     @Override
-    public void run(Job job) {
+    public void run(Job job) throws IOException {
+        Map<String, Output> outputs = new HashMap<>();
+        for (Buffer buffer : spec.buffers()) {
+            if (!buffer.output().isEmpty()) {
+                outputs.put(buffer.name(), output(job, buffer));
+            }
+        }
         Device device = spec.api().isPresent() ? job.device(spec.api().get()) : job.device();
         State state = job.state().version(spec.digest());
         if (spec.deviceBound()) {
@@ -75,13 +86,24 @@ public final class KernelTask implements Baton.App {
         launch(finish, spec.steps(), poisoned);
         for (Buffer buffer : spec.buffers()) {
             DeviceArray<?> array = Objects.requireNonNull(arrays.get(buffer.name()));
-            if (!buffer.output().isEmpty()) {
-                job.output(buffer.output()).write(stream -> {
+            Output output = outputs.get(buffer.name());
+            if (output != null) {
+                output.write(stream -> {
                     stream.write(ArrayFile.header(buffer));
                     array.writeTo(stream);
                 });
             }
         }
+    }
+
+    /** Asks for an output before any work is done, so that one which could never be written fails the job at once. */
+    private static Output output(Job job, Buffer buffer) throws IOException {
+        Path folder = Durable.directoryOf(job.resolve(buffer.output()));
+        if (!Disk.isDirectory(folder)) {
+            throw new BatonException("job.xml, line " + buffer.line() + ": the directory " + folder + " for the output "
+                    + buffer.output() + " is missing");
+        }
+        return job.output(buffer.output());
     }
 
     private static <A> DeviceArray<A> declare(Job job, Buffer buffer, ElementType<A> type) {
