@@ -1,6 +1,5 @@
 package dev.baton.shims.linux;
 
-import com.sun.jna.Native;
 import java.io.IOException;
 
 /**
@@ -20,17 +19,34 @@ final class GroupGuard {
     /** Does all that can be done before the group exists, so that it is unguarded for as short a time as possible. */
     GroupGuard() throws IOException {
         if (Libc.pipe2(ends, Libc.O_CLOEXEC) != 0) {
-            throw Libc.failure("cannot make a pipe", Native.getLastError());
+            throw Errno.failure("cannot make a pipe", Errno.last());
         }
-        for (int end : ends) {
-            Libc.fcntl(end, F_SETSIG, Libc.SIGKILL);
-            Libc.fcntl(end, F_SETFL, O_ASYNC);
+        try {
+            setOnBothEnds(F_SETSIG, Libc.SIGKILL);
+            setOnBothEnds(F_SETFL, O_ASYNC);
+        } catch (IOException e) {
+            release();
+            throw e;
         }
     }
 
-    void watch(int group) {
+    /** Guards the group that a new child leads. If that fails, the group is killed and the child reaped. */
+    void watch(int group) throws IOException {
+        try {
+            setOnBothEnds(F_SETOWN, -group);
+        } catch (IOException e) {
+            Libc.send(-group, Libc.SIGKILL);
+            Libc.waitpid(group, new int[1], 0);
+            throw e;
+        }
+    }
+
+    private void setOnBothEnds(int command, long value) throws IOException {
         for (int end : ends) {
-            Libc.fcntl(end, F_SETOWN, -group);
+            // An emulated kernel may lack these settings. There, the next start ends what has survived.
+            if (Libc.fcntl(end, command, value) != 0 && Errno.last() != Errno.EINVAL) {
+                throw Errno.failure("cannot tie a process group to this process", Errno.last());
+            }
         }
     }
 

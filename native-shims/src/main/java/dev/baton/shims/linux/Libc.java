@@ -4,23 +4,35 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Raw calls into the C library. The constants are those of x86-64 and ARM64. */
 final class Libc {
     static final int SIGHUP = 1;
     static final int SIGINT = 2;
+    static final int SIGQUIT = 3;
     static final int SIGKILL = 9;
     static final int SIGTERM = 15;
+    static final int SIGCHLD = 17;
     static final int SIGCONT = 18;
     static final int SIGSTOP = 19;
     static final int SIGTSTP = 20;
-    static final int ESRCH = 3;
-    static final int EINTR = 4;
+    static final int F_OK = 0;
+    static final int WNOHANG = 1;
+    static final int RUSAGE_SELF = 0;
+    static final int RUSAGE_CHILDREN = -1;
     static final int O_CLOEXEC = 0x80000;
+
+    // The fields of struct rusage, counted in longs. JNA's Structure would add its reflection to every start.
+    private static final int UTIME_SECONDS = 0;
+    private static final int UTIME_MICROS = 1;
+    private static final int STIME_SECONDS = 2;
+    private static final int STIME_MICROS = 3;
+    private static final int RUSAGE_LONGS = 18;
 
     static final NativeLibrary LIBRARY = NativeLibrary.getProcess();
 
@@ -40,6 +52,16 @@ final class Libc {
 
     static native int open(byte[] path, int flags, int mode);
 
+    static native long read(int descriptor, byte[] buffer, long count);
+
+    static native int access(byte[] path, int mode);
+
+    static native int fsync(int descriptor);
+
+    static native int ioctl(int descriptor, long request, long argument);
+
+    static native long signal(int signal, long handler);
+
     static native int close(int descriptor);
 
     static native int isatty(int descriptor);
@@ -47,6 +69,8 @@ final class Libc {
     static native int fcntl(int descriptor, int command, long argument);
 
     static native int pipe2(int[] descriptors, int flags);
+
+    static native void sync();
 
     static native int syncfs(int descriptor);
 
@@ -60,7 +84,7 @@ final class Libc {
 
     static native int prlimit(int pid, int resource, long @Nullable [] replacement, long @Nullable [] old);
 
-    static native int waitid(int kind, int id, int[] information, int options);
+    static native int waitid(int kind, int id, byte[] information, int options);
 
     static native int waitpid(int pid, int[] status, int options);
 
@@ -90,24 +114,24 @@ final class Libc {
         return (value + "\0").getBytes(UTF_8);
     }
 
-    static IOException failure(String what, int error) {
-        return new IOException(what + ": " + new Pointer(strerror(error)).getString(0));
+    static byte[] path(Path file) {
+        byte[] name = RawPaths.bytes(file);
+        return Arrays.copyOf(name, name.length + 1);
     }
 
-    /** Opens a file, close-on-exec. */
-    static int openChecked(Path file, int flags) throws IOException {
-        int descriptor = open(text(file), flags | O_CLOEXEC, 0666);
-        if (descriptor < 0) {
-            int error = Native.getLastError();
-            throw failure("cannot open " + file, error);
+    /** Signals a process, unless it has gone or has become another user's. */
+    static void send(int pid, int signal) throws IOException {
+        if (kill(pid, signal) != 0 && Errno.last() != Errno.ESRCH && Errno.last() != Errno.EPERM) {
+            throw Errno.failure("cannot signal process " + pid, Errno.last());
         }
-        return descriptor;
     }
 
-    /** User plus system time: of this process for 0, of its reaped children for -1. */
-    static double usage(int who) {
-        long[] usage = new long[18];
-        getrusage(who, usage);
-        return usage[0] + usage[2] + (usage[1] + usage[3]) / 1e6;
+    /** User plus system time, of this process or of its reaped children. */
+    static double cpuSeconds(int who) {
+        long[] usage = new long[RUSAGE_LONGS];
+        if (getrusage(who, usage) != 0) {
+            throw new UncheckedIOException(Errno.failure("cannot read the CPU time", Errno.last()));
+        }
+        return usage[UTIME_SECONDS] + usage[STIME_SECONDS] + (usage[UTIME_MICROS] + usage[STIME_MICROS]) / 1e6;
     }
 }

@@ -1,6 +1,5 @@
 package dev.baton.shims.linux;
 
-import com.sun.jna.Native;
 import dev.baton.shims.os.Child;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Priority;
@@ -11,91 +10,89 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
-/** A child and the thread that starts it and waits for it. */
-final class LinuxChild implements Child {
-    private static final int P_PID = 1;
-    private static final int EXITED_BUT_NOT_REAPED = 0x4 | 0x1000000;
+/** A member of a {@link LinuxFamily} that this process started. */
+final class LinuxChild implements Child, Waiter.Owner {
+    private static final int PRIO_PROCESS = 0;
 
     private final LinuxFamily family;
-    private final Mark mark;
-    private final GroupGuard guard = new GroupGuard();
-    private final CountDownLatch started = new CountDownLatch(1);
+    private final FamilyTag tag;
+    private final Command command;
+    private final GroupGuard guard;
     private volatile int pid;
-    private volatile @Nullable IOException failure;
     private volatile @Nullable Exit exit;
-    private volatile boolean catchesTerm;
+    private volatile boolean handlesTerm;
 
-    private LinuxChild(LinuxFamily family, Mark mark) throws IOException {
+    private LinuxChild(LinuxFamily family, FamilyTag tag, Command command) throws IOException {
         this.family = family;
-        this.mark = mark;
+        this.tag = tag;
+        this.command = command;
+        guard = new GroupGuard();
     }
 
-    static LinuxChild start(LinuxFamily family, Mark mark, Command command, Runnable onExit) throws IOException {
-        LinuxChild child = new LinuxChild(family, mark);
-        Thread thread = new Thread(() -> child.live(command, onExit), "baton-child");
-        thread.setDaemon(true);
-        thread.start();
+    static LinuxChild start(LinuxFamily family, FamilyTag tag, Command command) throws IOException {
+        LinuxChild child = new LinuxChild(family, tag, command);
         try {
-            child.started.await();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted while starting " + command.program(), e);
+            Waiter.start(child);
+            return child;
+        } catch (IOException e) {
+            child.guard.release();
+            throw e;
         }
-        IOException problem = child.failure;
-        if (problem != null) {
-            throw problem;
-        }
-        return child;
     }
 
-    private void live(Command command, Runnable onExit) {
-        Mark own = Mark.of(0);
-        try {
-            // Niceness belongs to a thread, so the child has it from its first instruction and the JVM does not.
-            int nice = niceness(command.priority());
-            if (nice != 0) {
-                Libc.setpriority(0, 0, nice);
+    @Override
+    public int spawn() throws IOException {
+        // Niceness belongs to a thread, so the child has it from its first instruction and the JVM does not.
+        int nice = niceness(command.priority());
+        if (nice != 0 && Libc.setpriority(PRIO_PROCESS, 0, nice) != 0) {
+            int error = Errno.last();
+            // Raising the priority needs privilege. Without it, the child keeps this process's.
+            if (error != Errno.EACCES && error != Errno.EPERM) {
+                throw Errno.failure("cannot set a priority", error);
             }
-            mark.wear();
-            pid = Spawn.start(command);
-            guard.watch(pid);
-        } catch (IOException | RuntimeException e) {
-            guard.release();
-            failure = e instanceof IOException known ? known : new IOException(e);
-            return;
-        } finally {
-            own.wear();
-            started.countDown();
         }
-        exit = await();
-        onExit.run();
+        Optional<FamilyTag> own = tag.applyToThisProcess();
+        try {
+            pid = Spawn.start(command, family.needsSessions());
+            guard.watch(pid);
+            return pid;
+        } finally {
+            if (own.isPresent()) {
+                own.get().applyToThisProcess();
+            }
+        }
     }
 
-    private Exit await() {
-        int[] information = new int[32];
-        while (Libc.waitid(P_PID, pid, information, EXITED_BUT_NOT_REAPED) != 0
-                && Native.getLastError() == Libc.EINTR) {
-            Thread.onSpinWait();
+    @Override
+    public void ended(int ended) {
+        try {
+            observe(Proc.of(ended));
+        } catch (IOException unknown) {
+            // Assuming a handler costs a short wait. Assuming none could take a shutdown for a finish.
+            handlesTerm = true;
         }
-        observe(Proc.of(pid));
-        int[] status = new int[1];
-        if (Libc.waitpid(pid, status, 0) != pid) {
-            return new Exit(false, "an unknown exit status, as SIGCHLD is ignored", false);
-        }
-        int signal = status[0] & 0x7f;
-        int code = status[0] >> 8 & 0xff;
+    }
+
+    @Override
+    public void reaped(int signal, int code) {
         int cause = signal != 0 ? signal : code - 128;
         boolean asked = cause == Libc.SIGTERM || cause == Libc.SIGHUP || cause == Libc.SIGINT;
-        return new Exit(status[0] == 0, signal != 0 ? "signal " + signal : "exit status " + code, asked || catchesTerm);
+        Ending ending;
+        if (asked || cause == Libc.SIGKILL || cause == Libc.SIGQUIT) {
+            ending = signal != 0 ? Ending.KILLED : Ending.REPORTED_KILL;
+        } else {
+            ending = signal == 0 && code == 0 ? Ending.SUCCESS : Ending.FAILURE;
+        }
+        exit = new Exit(ending, signal != 0 ? "signal " + signal : "exit status " + code, asked || handlesTerm);
+        family.childExited();
     }
 
     /** Some runtimes remove their handlers on the way out, so one that was ever seen counts. */
     void observe(@Nullable Proc self) {
-        if (self != null && self.catchesTerm()) {
-            catchesTerm = true;
+        if (self != null && self.reactionTo(Libc.SIGTERM) == ProcessSet.Reaction.HANDLES) {
+            handlesTerm = true;
         }
     }
 
@@ -121,14 +118,11 @@ final class LinuxChild implements Child {
 
     @Override
     public ProcessSet tree() {
-        return new Signalled(() -> {
+        return new SignalledSet(() -> {
             Set<Integer> pids = new HashSet<>();
             List<Proc> members = new ArrayList<>();
-            for (Proc proc : family.members()) {
-                if (proc.group() == pid
-                        || proc.pid() == pid
-                        || pids.contains(proc.parent())
-                        || Mark.of(proc.pid()).value() == mark.value()) {
+            for (Proc proc : family.descendants()) {
+                if (proc.group() == pid || proc.pid() == pid || pids.contains(proc.parent()) || tag.isOn(proc.pid())) {
                     pids.add(proc.pid());
                     members.add(proc);
                 }

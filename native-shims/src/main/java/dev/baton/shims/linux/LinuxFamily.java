@@ -1,6 +1,5 @@
 package dev.baton.shims.linux;
 
-import com.sun.jna.Native;
 import dev.baton.shims.os.Child;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.ProcessFamily;
@@ -11,34 +10,55 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** {@link ProcessFamily} on Linux. This process adopts orphans, so that every descendant stays below it. */
 final class LinuxFamily implements ProcessFamily {
     private static final int PR_SET_CHILD_SUBREAPER = 36;
-    private static final int WNOHANG = 1;
+    private static final long SIG_DFL = 0;
 
     private final Runnable onExit;
     private final int self = Libc.getpid();
     private final int ownGroup = Libc.getpgrp();
     private final List<LinuxChild> running = new ArrayList<>();
     private final Map<Integer, GroupGuard> guards = new HashMap<>();
-    private final Signalled everyone = new Signalled(this::members);
-    private final double earlierChildren = Libc.usage(-1);
+    private final SignalledSet everyone = new SignalledSet(this::descendants);
+    private final double earlierChildren = Libc.cpuSeconds(Libc.RUSAGE_CHILDREN);
+    private final boolean needsSessions;
+    private @Nullable CatchableSuspension suspension;
+    private String bootId = "";
     private double cpu;
-    private Mark mark = Mark.newFamily();
+    private FamilyTag tag = FamilyTag.newFamily();
     private List<String> strays = List.of();
 
-    LinuxFamily(Runnable onExit) {
+    LinuxFamily(Runnable onExit) throws IOException {
         this.onExit = onExit;
-        Libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
+        // An emulated kernel may lack this. Orphans are then out of reach, except through their process group.
+        if (Libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 && Errno.last() != Errno.EINVAL) {
+            throw Errno.failure("cannot adopt orphaned processes", Errno.last());
+        }
+        // If the parent left SIGCHLD ignored, the kernel would throw every exit status away.
+        if (Libc.signal(Libc.SIGCHLD, SIG_DFL) == -1) {
+            throw Errno.failure("cannot reset SIGCHLD", Errno.last());
+        }
+        needsSessions = !Terminal.leave();
+    }
+
+    boolean needsSessions() {
+        return needsSessions;
+    }
+
+    void childExited() {
+        onExit.run();
     }
 
     @Override
     public Child start(Command command) throws IOException {
-        mark = mark.next();
-        LinuxChild child = LinuxChild.start(this, mark, command, onExit);
+        tag = tag.next();
+        LinuxChild child = LinuxChild.start(this, tag, command);
         running.add(child);
         GroupGuard old = guards.put((int) child.pid(), child.guard());
         if (old != null) {
@@ -48,7 +68,7 @@ final class LinuxFamily implements ProcessFamily {
     }
 
     /** Every descendant, parents first. Adopted ones that have exited are reaped on the way. */
-    List<Proc> members() {
+    List<Proc> descendants() throws IOException {
         List<Proc> roots = new ArrayList<>();
         Set<Integer> leaders = new HashSet<>();
         for (Iterator<LinuxChild> children = running.iterator(); children.hasNext(); ) {
@@ -67,7 +87,7 @@ final class LinuxFamily implements ProcessFamily {
             if (proc.group() != ownGroup && !leaders.contains(proc.pid())) {
                 roots.add(proc);
                 if (!proc.alive()) {
-                    Libc.waitpid(proc.pid(), new int[1], WNOHANG);
+                    Libc.waitpid(proc.pid(), new int[1], Libc.WNOHANG);
                 }
             }
         }
@@ -75,22 +95,34 @@ final class LinuxFamily implements ProcessFamily {
     }
 
     @Override
-    public void suspend(boolean catchable) {
-        // The kernel drops SIGTSTP in a group with no parent in its session, so only our own groups get it.
-        everyone.send(proc -> catchable && guards.containsKey(proc.group()) ? Libc.SIGTSTP : Libc.SIGSTOP);
+    public boolean suspend(boolean catchable) throws IOException {
+        if (!catchable) {
+            everyone.send(Libc.SIGSTOP);
+            return false;
+        } else if (suspension == null) {
+            suspension = new CatchableSuspension(this::descendants, this::canTakeTstp);
+        }
+        return suspension.advance();
+    }
+
+    /** The kernel drops an uncaught SIGTSTP in a group that has no parent in its session. */
+    private boolean canTakeTstp(Proc proc) {
+        return guards.containsKey(proc.group())
+                && (!needsSessions || proc.reactionTo(Libc.SIGTSTP) == Reaction.HANDLES);
     }
 
     @Override
-    public void resume() {
-        everyone.resume();
+    public void resume() throws IOException {
+        suspension = null;
+        everyone.send(Libc.SIGCONT);
     }
 
     @Override
-    public double cpuSeconds() {
+    public double cpuSeconds() throws IOException {
         // Reaped time is read first, so that a process that exits meanwhile is missed once and never counted twice.
-        double total = Libc.usage(-1) - earlierChildren;
-        List<String> outside = new ArrayList<>(List.of(familyName(mark)));
-        for (Proc proc : members()) {
+        double total = Libc.cpuSeconds(Libc.RUSAGE_CHILDREN) - earlierChildren;
+        List<String> outside = new ArrayList<>(List.of(familyName(tag)));
+        for (Proc proc : descendants()) {
             total += proc.ticks() / 100.0;
             if (!guards.containsKey(proc.group()) && proc.alive()) {
                 outside.add(name(proc));
@@ -101,7 +133,7 @@ final class LinuxFamily implements ProcessFamily {
                         guards.entrySet().iterator();
                 entries.hasNext(); ) {
             Map.Entry<Integer, GroupGuard> guard = entries.next();
-            if (Libc.kill(-guard.getKey(), 0) != 0 && Native.getLastError() == Libc.ESRCH) {
+            if (Libc.kill(-guard.getKey(), 0) != 0 && Errno.last() == Errno.ESRCH) {
                 guard.getValue().release();
                 entries.remove();
             }
@@ -116,65 +148,65 @@ final class LinuxFamily implements ProcessFamily {
     }
 
     @Override
-    public int endStrays(List<String> names) {
-        Signalled survivors = new Signalled(() -> Proc.withDescendants(named(names)));
+    public int endStrays(List<String> names) throws IOException {
+        SignalledSet survivors = new SignalledSet(() -> Proc.withDescendants(named(names)));
         int count = named(names).size();
-        survivors.kill();
-        for (int wait = 0; wait < 1000 && !survivors.isEmpty(); wait++) {
+        if (count > 0) {
+            survivors.kill();
+        }
+        for (int wait = 0; count > 0 && wait < 1000 && !survivors.members().isEmpty(); wait++) {
             LockSupport.parkNanos(2_000_000);
         }
         return count;
     }
 
-    private static List<Proc> named(List<String> names) {
+    private List<Proc> named(List<String> names) throws IOException {
         List<Proc> found = new ArrayList<>();
         Set<String> pids = new HashSet<>();
         for (String name : names) {
             pids.add(name.split("@", -1)[0]);
         }
-        for (String entry : Proc.list("/proc")) {
-            int pid = Character.isDigit(entry.charAt(0)) ? Integer.parseInt(entry) : 0;
-            boolean marked = pid > 0 && names.contains(familyName(Mark.of(pid)));
-            Proc proc = marked || pids.contains(entry) ? Proc.of(pid) : null;
-            if (proc != null && proc.alive() && (marked || names.contains(name(proc)))) {
+        for (int pid : Proc.all()) {
+            Optional<FamilyTag> its = FamilyTag.of(pid);
+            boolean tagged = its.isPresent() && names.contains(familyName(its.get()));
+            Proc proc = tagged || pids.contains(String.valueOf(pid)) ? Proc.of(pid) : null;
+            if (proc != null && proc.alive() && (tagged || names.contains(name(proc)))) {
                 found.add(proc);
             }
         }
         return found;
     }
 
-    /** Stands for the processes that were started or detached too late to be named, unless they changed their mark. */
-    private static String familyName(Mark mark) {
-        return "family-" + mark.family();
-    }
-
-    private static String name(Proc proc) {
-        return proc.pid() + "@" + proc.started() + "@" + Boot.ID;
+    /** Stands for the processes that were started or detached too late to be named, unless they changed their tag. */
+    private static String familyName(FamilyTag tag) {
+        return "family-" + tag.family();
     }
 
     /** Start times count from boot, so a name holds for one boot only. */
-    private static final class Boot {
-        static final String ID = Proc.read("/proc/sys/kernel/random/boot_id").strip();
+    private String name(Proc proc) throws IOException {
+        if (bootId.isEmpty()) {
+            bootId = Proc.read("/proc/sys/kernel/random/boot_id").strip();
+        }
+        return proc.pid() + "@" + proc.started() + "@" + bootId;
     }
 
     @Override
-    public void terminate() {
-        everyone.terminate();
+    public List<Member> members() throws IOException {
+        return everyone.members();
     }
 
     @Override
-    public void kill() {
+    public void terminate(Member member) throws IOException {
+        everyone.terminate(member);
+    }
+
+    @Override
+    public void kill() throws IOException {
         everyone.kill();
     }
 
     @Override
-    public boolean isEmpty() {
-        return everyone.isEmpty();
-    }
-
-    @Override
     public void close() {
-        kill();
         for (GroupGuard guard : guards.values()) {
             guard.release();
         }

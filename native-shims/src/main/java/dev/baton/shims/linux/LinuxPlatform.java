@@ -1,15 +1,19 @@
 package dev.baton.shims.linux;
 
-import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import dev.baton.shims.os.Command;
+import dev.baton.shims.os.Launched;
 import dev.baton.shims.os.Platform;
+import dev.baton.shims.os.Priority;
 import dev.baton.shims.os.ProcessFamily;
 import dev.baton.shims.os.Signals;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -17,20 +21,22 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.IntUnaryOperator;
 
 /** {@link Platform} on Linux. */
 public final class LinuxPlatform implements Platform {
     public static final Platform INSTANCE = new LinuxPlatform();
 
     private static final int SYNC_FILE_RANGE_WRITE = 2;
+    private static final int IPC_PRIVATE = 0;
+    private static final Path NOWHERE = Path.of("/dev/null");
 
     private LinuxPlatform() {}
 
@@ -41,21 +47,37 @@ public final class LinuxPlatform implements Platform {
 
     @Override
     public double cpuSeconds() {
-        return Libc.usage(0);
+        return Libc.cpuSeconds(Libc.RUSAGE_SELF);
     }
 
     @Override
     public long peakMemory(long pid) {
-        Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Proc.read("/proc/" + pid + "/status"));
-        return peak.find() ? 1024 * Long.parseLong(peak.group(1)) : 0;
+        try {
+            return Proc.size(pid, "VmHWM");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
-    public Optional<ByteBuffer> attachSegment(int key, int size) {
-        // Key 0 is IPC_PRIVATE, which would make a new segment.
-        int id = key == 0 ? -1 : Libc.shmget(key, size, 0);
+    public long virtualSize(long pid) throws IOException {
+        return Proc.size(pid, "VmSize");
+    }
+
+    @Override
+    public Optional<ByteBuffer> attachSegment(int key, int size) throws IOException {
+        if (key == IPC_PRIVATE) {
+            return Optional.empty();
+        }
+        int id = Libc.shmget(key, size, 0);
+        if (id < 0 && Errno.last() == Errno.ENOENT) {
+            return Optional.empty();
+        }
         long address = id < 0 ? -1 : Libc.shmat(id, 0, 0);
-        return address == -1 ? Optional.empty() : Optional.of(new Pointer(address).getByteBuffer(0, size));
+        if (address == -1) {
+            throw Errno.failure("cannot attach the shared memory with key " + key, Errno.last());
+        }
+        return Optional.of(new Pointer(address).getByteBuffer(0, size));
     }
 
     @Override
@@ -66,16 +88,20 @@ public final class LinuxPlatform implements Platform {
     @Override
     public Optional<Closeable> tryLock(Path file) throws IOException {
         FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        if (channel.tryLock() != null) {
-            return Optional.of(channel);
+        boolean locked = false;
+        try {
+            locked = channel.tryLock() != null;
+            return locked ? Optional.of(channel) : Optional.empty();
+        } finally {
+            if (!locked) {
+                channel.close();
+            }
         }
-        channel.close();
-        return Optional.empty();
     }
 
     @Override
     public BooleanSupplier watch(long pid) {
-        return () -> Libc.kill((int) pid, 0) == 0 || Native.getLastError() != Libc.ESRCH;
+        return () -> Libc.kill((int) pid, 0) == 0 || Errno.last() != Errno.ESRCH;
     }
 
     @Override
@@ -89,10 +115,10 @@ public final class LinuxPlatform implements Platform {
     }
 
     @Override
-    public boolean errorsGoTo(Path file) {
+    public boolean errorsGoTo(Path file) throws IOException {
         try {
             return Files.isSameFile(Path.of("/proc/self/fd/2"), file);
-        } catch (IOException e) {
+        } catch (NoSuchFileException closedOrMissing) {
             return false;
         }
     }
@@ -114,9 +140,26 @@ public final class LinuxPlatform implements Platform {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory)) {
-            channel.force(true);
+        int error = applyTo(directory, Libc::fsync);
+        // Some network and FUSE file systems cannot sync a directory, and none can one that this user may not read.
+        if (error != 0 && !isUnsupported(error) && error != Errno.EACCES) {
+            throw Errno.onFile(directory, error);
         }
+    }
+
+    /** Opens a file for one call, and returns the error of whichever failed, or 0. */
+    private static int applyTo(Path file, IntUnaryOperator call) {
+        int descriptor = Libc.open(Libc.path(file), Libc.O_CLOEXEC, 0);
+        if (descriptor < 0) {
+            return Errno.last();
+        }
+        int error = call.applyAsInt(descriptor) == 0 ? 0 : Errno.last();
+        Libc.close(descriptor);
+        return error;
+    }
+
+    private static boolean isUnsupported(int error) {
+        return error == Errno.EINVAL || error == Errno.ENOTSUP || error == Errno.ENOSYS;
     }
 
     /** Syncs whole file systems, which costs what was written, however many files there are. */
@@ -124,33 +167,59 @@ public final class LinuxPlatform implements Platform {
     public void syncChanges(List<Path> directories, long sinceMillis) throws IOException {
         Set<Object> devices = new HashSet<>();
         for (Path directory : directories) {
-            if (Files.isDirectory(directory) && devices.add(Files.getAttribute(directory, "unix:dev"))) {
-                int descriptor = Libc.openChecked(directory, 0);
-                int error = Libc.syncfs(descriptor) == 0 ? 0 : Native.getLastError();
-                Libc.close(descriptor);
-                if (error != 0) {
-                    throw Libc.failure("cannot sync " + directory, error);
+            if (!isAbsent(directory) && devices.add(Files.getAttribute(directory, "unix:dev"))) {
+                int error = applyTo(directory, Libc::syncfs);
+                if (isUnsupported(error) || error == Errno.EACCES) {
+                    Libc.sync();
+                } else if (error != 0) {
+                    throw Errno.onFile(directory, error);
                 }
             }
         }
     }
 
-    @Override
-    public void startWriting(Path file) throws IOException {
-        int descriptor = Libc.openChecked(file, 0);
-        Libc.sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-        Libc.close(descriptor);
+    /** True only if the system says that there is no such file, and false on any other error. */
+    private static boolean isAbsent(Path file) {
+        return Libc.access(Libc.path(file), Libc.F_OK) != 0
+                && (Errno.last() == Errno.ENOENT || Errno.last() == Errno.ENOTDIR);
     }
 
     @Override
-    public String stamp(Path file) {
+    public void startWriting(Path file) throws IOException {
+        int error = applyTo(file, descriptor -> Libc.sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE));
+        if (error != 0 && !isUnsupported(error)) {
+            throw Errno.onFile(file, error);
+        }
+    }
+
+    @Override
+    public Optional<String> stampOf(Path file) throws IOException {
         try {
             BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            return attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS) + " " + attributes.size() + " "
-                    + Objects.hashCode(attributes.fileKey());
+            return Optional.of(attributes.lastModifiedTime().to(TimeUnit.NANOSECONDS) + " " + attributes.size() + " "
+                    + Objects.hashCode(attributes.fileKey()));
         } catch (IOException e) {
-            return "";
+            // The JDK has no exception of its own for a path that leads through a plain file.
+            if (e instanceof NoSuchFileException || isAbsent(file)) {
+                return Optional.empty();
+            }
+            throw e;
         }
+    }
+
+    @Override
+    public byte[] nameBytes(Path path) {
+        return RawPaths.bytes(path);
+    }
+
+    @Override
+    public Path pathOf(byte[] name) {
+        return RawPaths.of(name);
+    }
+
+    @Override
+    public boolean hasSymbolicLinks() {
+        return true;
     }
 
     @Override
@@ -174,7 +243,35 @@ public final class LinuxPlatform implements Platform {
     }
 
     @Override
-    public ProcessFamily newFamily(Runnable onExit) {
+    public ProcessFamily newFamily(Runnable onExit) throws IOException {
         return new LinuxFamily(onExit);
+    }
+
+    @Override
+    public Launched launch(List<String> command, Map<String, Optional<String>> environment, Path directory, Path log)
+            throws IOException {
+        return LaunchedProcess.start(new Command(
+                findProgram(command.get(0), directory),
+                command.subList(1, command.size()),
+                "",
+                environment,
+                directory,
+                Optional.of(NOWHERE),
+                Optional.of(NOWHERE),
+                Optional.empty(),
+                log,
+                Priority.INHERITED));
+    }
+
+    /** As {@link ProcessBuilder} does, looks for a bare name on {@code PATH}. */
+    private static Path findProgram(String name, Path directory) {
+        String search = name.contains("/") ? "" : Objects.requireNonNullElse(System.getenv("PATH"), "/bin:/usr/bin");
+        for (String place : search.split(":", -1)) {
+            Path program = directory.resolve(place).resolve(name);
+            if (Files.isRegularFile(program) && Files.isExecutable(program)) {
+                return program;
+            }
+        }
+        return directory.resolve(name);
     }
 }

@@ -1,22 +1,29 @@
 package dev.baton.shims.linux;
 
+import dev.baton.shims.os.ProcessSet.Reaction;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One process, as {@code /proc} showed it.
  *
+ * @param terminal its controlling terminal, or 0
  * @param ticks its CPU time and that of the children that it has reaped, in hundredths of a second
  * @param started its start time, which tells it from a later process with the same pid
+ * @param handled the signals that it catches or blocks, a bit for each
+ * @param ignored the signals that it ignores
  */
 record Proc(
         int pid,
@@ -24,33 +31,58 @@ record Proc(
         int parent,
         int group,
         int session,
+        int terminal,
         long ticks,
         int threads,
         long started,
-        boolean catchesTerm) {
+        long handled,
+        long ignored) {
+    // The fields of /proc/PID/stat that follow the program's name.
+    private static final int STATE = 0;
+    private static final int PPID = 1;
+    private static final int PGRP = 2;
+    private static final int SESSION = 3;
+    private static final int TTY_NR = 4;
+    private static final int UTIME = 11;
+    private static final int CSTIME = 14;
+    private static final int NUM_THREADS = 17;
+    private static final int STARTTIME = 19;
+    private static final int BLOCKED = 29;
+    private static final int SIGIGNORE = 30;
+    private static final int SIGCATCH = 31;
+
+    /** Without these lists every process is read, which is slower and gives the same answer. */
     private static final boolean LISTS_CHILDREN = new File("/proc/thread-self/children").exists();
 
-    static @Nullable Proc of(int pid) {
+    /** Null if it has gone. */
+    static @Nullable Proc of(int pid) throws IOException {
         String stat = read("/proc/" + pid + "/stat");
         int name = stat.lastIndexOf(')');
         if (name < 0) {
             return null;
         }
-        String[] field = stat.substring(name + 2).split(" ", 33);
+        String[] field = stat.substring(name + 2).split(" ", SIGCATCH + 2);
         long ticks = 0;
-        for (int i = 11; i <= 14; i++) {
+        for (int i = UTIME; i <= CSTIME; i++) {
             ticks += Long.parseLong(field[i]);
         }
         return new Proc(
                 pid,
-                field[0].charAt(0),
-                Integer.parseInt(field[1]),
-                Integer.parseInt(field[2]),
-                Integer.parseInt(field[3]),
+                field[STATE].charAt(0),
+                Integer.parseInt(field[PPID]),
+                Integer.parseInt(field[PGRP]),
+                Integer.parseInt(field[SESSION]),
+                Integer.parseInt(field[TTY_NR]),
                 ticks,
-                Integer.parseInt(field[17]),
-                Long.parseLong(field[19]),
-                (Long.parseLong(field[31]) >> (Libc.SIGTERM - 1) & 1) != 0);
+                Integer.parseInt(field[NUM_THREADS]),
+                Long.parseLong(field[STARTTIME]),
+                Long.parseUnsignedLong(field[SIGCATCH]) | Long.parseUnsignedLong(field[BLOCKED]),
+                Long.parseUnsignedLong(field[SIGIGNORE]));
+    }
+
+    Reaction reactionTo(int signal) {
+        long bit = 1L << (signal - 1);
+        return (ignored & bit) != 0 ? Reaction.IGNORES : (handled & bit) != 0 ? Reaction.HANDLES : Reaction.ENDS;
     }
 
     /** A main thread that has exited shows as a zombie while the other threads work on. */
@@ -59,7 +91,7 @@ record Proc(
     }
 
     /** These processes and all their descendants, parents first. */
-    static List<Proc> withDescendants(List<Proc> roots) {
+    static List<Proc> withDescendants(List<Proc> roots) throws IOException {
         Map<Integer, List<Proc>> table = LISTS_CHILDREN ? null : byParent();
         List<Proc> found = new ArrayList<>(roots);
         for (int i = 0; i < found.size(); i++) {
@@ -67,9 +99,9 @@ record Proc(
             if (table != null) {
                 found.addAll(table.getOrDefault(proc.pid, List.of()));
             } else if (proc.threads == 1) {
-                addChildren(proc.pid, String.valueOf(proc.pid), found);
+                addChildren(proc.pid, proc.pid, found);
             } else {
-                for (String thread : list("/proc/" + proc.pid + "/task")) {
+                for (int thread : proc.threadIds()) {
                     addChildren(proc.pid, thread, found);
                 }
             }
@@ -78,16 +110,16 @@ record Proc(
     }
 
     /** The children of a process's main thread, which is the one that adopts orphans. It may give others too. */
-    static List<Proc> adoptedBy(int pid) {
+    static List<Proc> adoptedBy(int pid) throws IOException {
         if (!LISTS_CHILDREN) {
             return byParent().getOrDefault(pid, List.of());
         }
         List<Proc> found = new ArrayList<>();
-        addChildren(pid, String.valueOf(pid), found);
+        addChildren(pid, pid, found);
         return found;
     }
 
-    private static void addChildren(int pid, String thread, List<Proc> found) {
+    private static void addChildren(int pid, int thread, List<Proc> found) throws IOException {
         for (String child :
                 read("/proc/" + pid + "/task/" + thread + "/children").split(" ", -1)) {
             Proc proc = child.isEmpty() ? null : of(Integer.parseInt(child));
@@ -98,10 +130,10 @@ record Proc(
     }
 
     /** Reads every process, for kernels built without the lists of children. */
-    private static Map<Integer, List<Proc>> byParent() {
+    private static Map<Integer, List<Proc>> byParent() throws IOException {
         Map<Integer, List<Proc>> table = new HashMap<>();
-        for (String name : list("/proc")) {
-            Proc proc = Character.isDigit(name.charAt(0)) ? of(Integer.parseInt(name)) : null;
+        for (int pid : all()) {
+            Proc proc = of(pid);
             if (proc != null) {
                 table.computeIfAbsent(proc.parent, parent -> new ArrayList<>()).add(proc);
             }
@@ -109,23 +141,65 @@ record Proc(
         return table;
     }
 
-    static String[] list(String directory) {
-        String[] names = new File(directory).list();
-        return names == null ? new String[0] : names;
+    /** The id of every process. */
+    static List<Integer> all() throws IOException {
+        return numbersIn("/proc");
     }
 
-    /** A file's bytes, one to a character; empty if its process has gone. */
-    static String read(String file) {
-        try (InputStream stream = new FileInputStream(file)) {
-            byte[] bytes = new byte[512];
-            int length = 0;
-            for (int count; (count = stream.read(bytes, length, bytes.length - length)) > 0; ) {
-                length += count;
-                bytes = length == bytes.length ? Arrays.copyOf(bytes, 2 * length) : bytes;
-            }
-            return new String(bytes, 0, length, StandardCharsets.ISO_8859_1);
+    private List<Integer> threadIds() throws IOException {
+        try {
+            return numbersIn("/proc/" + pid + "/task");
         } catch (IOException e) {
-            return "";
+            if (of(pid) != null) {
+                throw e;
+            }
+            return List.of();
         }
+    }
+
+    /** The entries of a directory whose names are numbers. */
+    static List<Integer> numbersIn(String directory) throws IOException {
+        List<Integer> numbers = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(Path.of(directory))) {
+            for (Path entry : entries) {
+                String name = String.valueOf(entry.getFileName());
+                if (Character.isDigit(name.charAt(0))) {
+                    numbers.add(Integer.parseInt(name));
+                }
+            }
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        }
+        return numbers;
+    }
+
+    /** A size from {@code /proc/PID/status}, in bytes; 0 if the process has gone. */
+    static long size(long pid, String field) throws IOException {
+        Matcher size = Pattern.compile(field + ":\\s*(\\d+) kB").matcher(read("/proc/" + pid + "/status"));
+        return size.find() ? 1024 * Long.parseLong(size.group(1)) : 0;
+    }
+
+    /** A file's bytes, one to a character; empty if its process has gone, or is hidden from this user. */
+    static String read(String file) throws IOException {
+        int descriptor = Libc.open(Libc.text(file), Libc.O_CLOEXEC, 0);
+        int error = descriptor < 0 ? Errno.last() : 0;
+        StringBuilder text = new StringBuilder();
+        if (descriptor >= 0) {
+            try {
+                byte[] bytes = new byte[1024];
+                long count;
+                while ((count = Libc.read(descriptor, bytes, bytes.length)) > 0) {
+                    text.append(new String(bytes, 0, (int) count, StandardCharsets.ISO_8859_1));
+                }
+                error = count < 0 ? Errno.last() : 0;
+            } finally {
+                Libc.close(descriptor);
+            }
+        }
+        return switch (error) {
+            case 0 -> text.toString();
+            case Errno.ENOENT, Errno.ESRCH, Errno.EPERM, Errno.EACCES -> "";
+            default -> throw Errno.onFile(file, error);
+        };
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.jna.Function;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.NativeBlock;
+import dev.baton.shims.os.UnrunnableException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -18,17 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts a process in a group of its own, with default signals and none of this process's descriptors. */
 final class Spawn {
-    private static final short SET_GROUP_SIGNALS_AND_MASK = 0x02 | 0x04 | 0x08;
-    private static final int APPEND = 0x1 | 0x40 | 0x400;
+    private static final int POSIX_SPAWN_SETPGROUP = 0x02;
+    private static final int POSIX_SPAWN_SETSIGDEF = 0x04;
+    private static final int POSIX_SPAWN_SETSIGMASK = 0x08;
+    private static final int POSIX_SPAWN_SETSID = 0x80;
+    private static final int O_RDONLY = 0;
+    private static final int O_WRONLY = 0x1;
+    private static final int O_CREAT = 0x40;
+    private static final int O_NOCTTY = 0x100;
+    private static final int O_APPEND = 0x400;
+    private static final int SIGSET_LONGS = 16;
     private static final @Nullable Function CLOSE_FROM = optional("posix_spawn_file_actions_addclosefrom_np");
     private static final @Nullable Function CHANGE_DIRECTORY = optional("posix_spawn_file_actions_addchdir_np");
 
-    /** Kept as bytes, so that values in any encoding reach the child unchanged. */
-    private static final String[] INHERITED = Proc.read("/proc/self/environ").split("\0", -1);
-
     private Spawn() {}
 
-    static int start(Command command) throws IOException {
+    /** Returns its id. With a session of its own, it also has no controlling terminal. */
+    static int start(Command command, boolean ownSession) throws IOException {
         List<String> argv = new ArrayList<>();
         argv.add(asBytes(command.program().toString()));
         for (String argument : command.arguments()) {
@@ -40,28 +47,24 @@ final class Spawn {
                 NativeBlock arguments = vector(argv);
                 NativeBlock variables = vector(environment(command.environment()))) {
             long actions = actionBlock.address();
-            Libc.posix_spawn_file_actions_init(actions);
+            check(Libc.posix_spawn_file_actions_init(actions));
             try {
                 redirect(actions, 0, command.stdin(), opened);
                 redirect(actions, 1, command.stdout(), opened);
                 redirect(actions, 2, Optional.of(command.stderr().orElse(command.log())), opened);
                 closeTheRest(actions);
                 changeDirectory(actions, command.directory());
-                long[] everySignal = new long[16];
-                everySignal[0] = -1;
-                Libc.posix_spawnattr_init(attributes.address());
-                Libc.posix_spawnattr_setflags(attributes.address(), SET_GROUP_SIGNALS_AND_MASK);
-                Libc.posix_spawnattr_setsigdefault(attributes.address(), everySignal);
+                setAttributes(attributes.address(), ownSession);
                 int[] pid = new int[1];
                 int error = Libc.posix_spawn(
                         pid,
-                        Libc.text(command.program()),
+                        Libc.path(command.program()),
                         actions,
                         attributes.address(),
                         arguments.address(),
                         variables.address());
                 if (error != 0) {
-                    throw Libc.failure("cannot run " + command.program(), error);
+                    throw failure("cannot run " + command.program(), error);
                 }
                 return pid[0];
             } finally {
@@ -73,41 +76,85 @@ final class Spawn {
         }
     }
 
+    private static void setAttributes(long attributes, boolean ownSession) throws IOException {
+        long[] everySignal = new long[SIGSET_LONGS];
+        everySignal[0] = -1;
+        check(Libc.posix_spawnattr_init(attributes));
+        check(Libc.posix_spawnattr_setsigdefault(attributes, everySignal));
+        int signals = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
+        // Before version 2.26, glibc cannot start a session.
+        if (!ownSession || Libc.posix_spawnattr_setflags(attributes, (short) (signals | POSIX_SPAWN_SETSID)) != 0) {
+            check(Libc.posix_spawnattr_setflags(attributes, (short) (signals | POSIX_SPAWN_SETPGROUP)));
+        }
+    }
+
+    private static void check(int error) throws IOException {
+        if (error != 0) {
+            throw Errno.failure("cannot prepare to start a process", error);
+        }
+    }
+
+    /** Tells what is wrong with the command from what this computer lacks for now. */
+    private static IOException failure(String what, int error) {
+        return switch (error) {
+            case Errno.ENOENT,
+                    Errno.ENOTDIR,
+                    Errno.EISDIR,
+                    Errno.ELOOP,
+                    Errno.ENAMETOOLONG,
+                    Errno.EACCES,
+                    Errno.EPERM,
+                    Errno.ENOEXEC,
+                    Errno.ELIBBAD,
+                    Errno.E2BIG,
+                    Errno.EINVAL -> new UnrunnableException(what + ": " + Errno.text(error));
+            default -> Errno.failure(what, error);
+        };
+    }
+
     /** Opens the file here and not in the child, so that a failure can name it. */
     private static void redirect(long actions, int target, Optional<Path> file, List<Integer> opened)
             throws IOException {
         if (file.isPresent()) {
-            int descriptor = Libc.openChecked(file.get(), target == 0 ? 0 : APPEND);
+            int flags = target == 0 ? O_RDONLY : O_WRONLY | O_CREAT | O_APPEND;
+            int descriptor = Libc.open(Libc.path(file.get()), flags | O_NOCTTY | Libc.O_CLOEXEC, 0666);
+            if (descriptor < 0) {
+                throw failure("cannot open " + file.get(), Errno.last());
+            }
             opened.add(descriptor);
-            Libc.posix_spawn_file_actions_adddup2(actions, descriptor, target);
+            check(Libc.posix_spawn_file_actions_adddup2(actions, descriptor, target));
         }
     }
 
-    private static void closeTheRest(long actions) {
+    private static void closeTheRest(long actions) throws IOException {
         if (CLOSE_FROM != null) {
-            CLOSE_FROM.invokeInt(new Object[] {actions, 3});
+            check(CLOSE_FROM.invokeInt(new Object[] {actions, 3}));
             return;
         }
-        for (String name : Proc.list("/proc/self/fd")) {
-            if (Integer.parseInt(name) > 2) {
-                Libc.posix_spawn_file_actions_addclose(actions, Integer.parseInt(name));
+        for (int descriptor : Proc.numbersIn("/proc/self/fd")) {
+            if (descriptor > 2) {
+                check(Libc.posix_spawn_file_actions_addclose(actions, descriptor));
             }
         }
     }
 
     private static void changeDirectory(long actions, Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            throw new IOException("the directory " + directory + " is missing");
+        byte[] inside = Libc.path(directory.resolve("."));
+        if (Libc.access(inside, Libc.F_OK) != 0) {
+            int error = Errno.last();
+            throw error == Errno.ENOENT
+                    ? new UnrunnableException("the directory " + directory + " is missing")
+                    : failure("cannot enter " + directory, error);
         } else if (CHANGE_DIRECTORY != null) {
-            CHANGE_DIRECTORY.invokeInt(new Object[] {actions, Libc.text(directory)});
+            check(CHANGE_DIRECTORY.invokeInt(new Object[] {actions, inside}));
         } else if (!Files.isSameFile(directory, Path.of("."))) {
-            throw new IOException("running a task in " + directory + " needs glibc 2.29 or later");
+            throw new UnrunnableException("running a task in " + directory + " needs glibc 2.29 or later");
         }
     }
 
-    private static List<String> environment(Map<String, Optional<String>> changes) {
+    private static List<String> environment(Map<String, Optional<String>> changes) throws IOException {
         List<String> variables = new ArrayList<>();
-        for (String variable : INHERITED) {
+        for (String variable : inherited()) {
             int equals = variable.indexOf('=');
             if (equals > 0 && !changes.containsKey(variable.substring(0, equals))) {
                 variables.add(variable);
@@ -119,6 +166,13 @@ final class Spawn {
             }
         }
         return variables;
+    }
+
+    /** Kept as bytes, so that values in any encoding reach the child unchanged. */
+    private static String[] inherited() throws IOException {
+        // Not Proc.read, for which a file that is hidden is an empty one.
+        byte[] variables = Files.readAllBytes(Path.of("/proc/self/environ"));
+        return new String(variables, StandardCharsets.ISO_8859_1).split("\0", -1);
     }
 
     private static String asBytes(String text) {
@@ -140,6 +194,7 @@ final class Spawn {
         return block;
     }
 
+    /** A function that older versions of glibc lack. */
     private static @Nullable Function optional(String name) {
         try {
             return Libc.LIBRARY.getFunction(name);

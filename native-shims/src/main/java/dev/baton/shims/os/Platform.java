@@ -5,12 +5,14 @@ import dev.baton.shims.windows.WindowsPlatform;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -30,7 +32,11 @@ public interface Platform {
             }
         };
         thread.setDaemon(true);
-        thread.start();
+        try {
+            thread.start();
+        } catch (OutOfMemoryError noThread) {
+            // The first caller that needs the bindings loads them.
+        }
     }
 
     long pid();
@@ -38,14 +44,14 @@ public interface Platform {
     /** User and system time of this process. */
     double cpuSeconds();
 
-    /** The most memory that a process has had resident, in bytes; 0 if that cannot be told. */
+    /** The most memory that a process has had resident, in bytes; 0 if it has gone or is hidden from this user. */
     long peakMemory(long pid);
 
     /** Attaches a System V segment, if there is one with this key. */
-    Optional<ByteBuffer> attachSegment(int key, int size);
+    Optional<ByteBuffer> attachSegment(int key, int size) throws IOException;
 
     /** Opens or creates a named mapping, where the system has them. It lasts as long as this process. */
-    Optional<ByteBuffer> namedMapping(String name, int size, boolean create);
+    Optional<ByteBuffer> namedMapping(String name, int size, boolean create) throws IOException;
 
     /** Takes a lock that ends with this process, unless another holds it. */
     Optional<Closeable> tryLock(Path file) throws IOException;
@@ -60,7 +66,7 @@ public interface Platform {
     void exitNow(int status);
 
     /** Whether this process's standard error already goes to that file. */
-    boolean errorsGoTo(Path file);
+    boolean errorsGoTo(Path file) throws IOException;
 
     /** Whether standard error is a terminal. */
     boolean errorsGoToTerminal();
@@ -71,7 +77,7 @@ public interface Platform {
     /** Renames a file or directory in one step, over any file that is there. */
     void replace(Path from, Path to) throws IOException;
 
-    /** Makes a directory's entries durable. */
+    /** Makes a directory's entries durable, where the file system has a way to. */
     void syncDirectory(Path directory) throws IOException;
 
     /** Makes all files below these directories durable, or at least those changed since the given time. */
@@ -81,7 +87,25 @@ public interface Platform {
     default void startWriting(Path file) throws IOException {}
 
     /** A value that changes with every write to the file, even while it is open; empty if there is no file. */
-    String stamp(Path file);
+    Optional<String> stampOf(Path file) throws IOException;
+
+    /** The same, as an empty text if there is no file. */
+    default String stamp(Path file) {
+        try {
+            return stampOf(file).orElse("");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A path as the system has it, which {@code toString()} loses if it is not text. On Windows it is UTF-8. */
+    byte[] nameBytes(Path path);
+
+    /** The path that has these {@link #nameBytes}. */
+    Path pathOf(byte[] name);
+
+    /** Whether any user may make symbolic links. */
+    boolean hasSymbolicLinks();
 
     /** A file's permission bits; 0644 where there are none. */
     int mode(Path file) throws IOException;
@@ -101,5 +125,12 @@ public interface Platform {
     }
 
     /** Starts keeping track of child processes. The action runs whenever one that was started exits. */
-    ProcessFamily newFamily(Runnable onExit);
+    ProcessFamily newFamily(Runnable onExit) throws IOException;
+
+    /** Starts a process that belongs to no family. It has no input, its output is discarded and its errors are logged. */
+    Launched launch(List<String> command, Map<String, Optional<String>> environment, Path directory, Path log)
+            throws IOException;
+
+    /** The address space that a process has reserved, in bytes; 0 if it has gone, and where that is not counted as swap. */
+    long virtualSize(long pid) throws IOException;
 }

@@ -2,7 +2,17 @@ package dev.baton.shims.windows;
 
 import com.sun.jna.Callback;
 import com.sun.jna.Native;
+import com.sun.jna.Structure;
+import dev.baton.shims.windows.Structures.FileInformation;
+import dev.baton.shims.windows.Structures.JobLimits;
+import dev.baton.shims.windows.Structures.MemoryCounters;
+import dev.baton.shims.windows.Structures.ProcessInformation;
+import dev.baton.shims.windows.Structures.SecurityAttributes;
+import dev.baton.shims.windows.Structures.StartupInfo;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +27,19 @@ final class Kernel32 {
     static final int OPEN_EXISTING = 3;
     static final int OPEN_ALWAYS = 4;
 
+    static final int FILE_NOT_FOUND = 2;
+    static final int PATH_NOT_FOUND = 3;
     static final int ACCESS_DENIED = 5;
     static final int SHARING_VIOLATION = 32;
+    static final int INVALID_PARAMETER = 87;
+    static final int INVALID_NAME = 123;
+    static final int MORE_DATA = 234;
 
     static final int STD_ERROR = -12;
-    static final int WAIT_TIMEOUT = 258;
     static final int FOREVER = -1;
+
+    private static final int FORMAT_MESSAGE_IGNORE_INSERTS = 0x200;
+    private static final int FORMAT_MESSAGE_FROM_SYSTEM = 0x1000;
 
     /** Told of Ctrl-C, a closing console, log-off and shutdown. */
     public interface ControlHandler extends Callback {
@@ -47,7 +64,7 @@ final class Kernel32 {
 
     static native int GetProcessTimes(long process, long[] created, long[] exited, long[] kernel, long[] user);
 
-    static native int K32GetProcessMemoryInfo(long process, long[] counters, int size);
+    static native int K32GetProcessMemoryInfo(long process, MemoryCounters counters, int size);
 
     static native int SetPriorityClass(long process, int priorityClass);
 
@@ -66,9 +83,17 @@ final class Kernel32 {
     static native int SetProcessShutdownParameters(int level, int flags);
 
     static native long CreateFileW(
-            char[] name, int access, int share, int @Nullable [] security, int creation, int flags, long template);
+            char[] name,
+            int access,
+            int share,
+            @Nullable SecurityAttributes security,
+            int creation,
+            int flags,
+            long template);
 
-    static native int GetFileInformationByHandle(long file, int[] information);
+    static native int GetFileInformationByHandle(long file, FileInformation information);
+
+    static native int FlushFileBuffers(long file);
 
     static native int MoveFileExW(char[] from, char[] to, int flags);
 
@@ -85,9 +110,9 @@ final class Kernel32 {
 
     static native long CreateJobObjectW(long security, long name);
 
-    static native int SetInformationJobObject(long job, int kind, int[] information, int size);
+    static native int SetInformationJobObject(long job, int kind, JobLimits information, int size);
 
-    static native int QueryInformationJobObject(long job, int kind, long[] information, int size, long sizeOut);
+    static native int QueryInformationJobObject(long job, int kind, Structure information, int size, long sizeOut);
 
     static native int AssignProcessToJobObject(long job, long process);
 
@@ -111,8 +136,8 @@ final class Kernel32 {
             int flags,
             char[] environment,
             char[] directory,
-            long[] startup,
-            long[] information);
+            StartupInfo startup,
+            ProcessInformation information);
 
     static native int ResumeThread(long thread);
 
@@ -132,11 +157,36 @@ final class Kernel32 {
         return text(name.startsWith("\\\\") ? "\\\\?\\UNC" + name.substring(1) : "\\\\?\\" + name);
     }
 
-    /** The error of the call that has just failed. */
-    static IOException failure(String what) {
-        int error = Native.getLastError();
+    /** Throws the error of a call that has just returned 0. */
+    static long check(long result, String what) throws IOException {
+        if (result == 0) {
+            throw failure(what, Native.getLastError());
+        }
+        return result;
+    }
+
+    static IOException failure(String what, int error) {
+        return new IOException(what + ": " + describe(error));
+    }
+
+    /** The exception that the JDK throws for this error on a file. */
+    static IOException onFile(Path file, int error) {
+        if (isMissing(error)) {
+            return new NoSuchFileException(file.toString());
+        }
+        return error == ACCESS_DENIED
+                ? new AccessDeniedException(file.toString())
+                : new FileSystemException(file.toString(), null, describe(error));
+    }
+
+    static boolean isMissing(int error) {
+        return error == FILE_NOT_FOUND || error == PATH_NOT_FOUND;
+    }
+
+    static String describe(int error) {
         char[] text = new char[512];
-        int length = FormatMessageW(0x1200, 0, error, 0, text, text.length, 0);
-        return new IOException(what + ": " + new String(text, 0, length).strip() + " (error " + error + ")");
+        int length = FormatMessageW(
+                FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, 0, error, 0, text, text.length, 0);
+        return new String(text, 0, length).strip() + " (error " + error + ")";
     }
 }

@@ -2,6 +2,7 @@ package dev.baton.shims.windows;
 
 import com.sun.jna.Callback;
 import com.sun.jna.Native;
+import dev.baton.shims.windows.Structures.WindowMessage;
 import java.lang.ref.Reference;
 
 /**
@@ -37,7 +38,7 @@ final class SessionEnd {
         }
         try {
             SetWindowLongPtrW(window, WINDOW_PROCEDURE, procedure);
-            long[] message = new long[6];
+            WindowMessage message = new WindowMessage();
             while (GetMessageW(message, 0, 0, 0) > 0) {
                 DispatchMessageW(message);
             }
@@ -64,7 +65,7 @@ final class SessionEnd {
 
     private static native long DefWindowProcW(long window, int message, long first, long second);
 
-    private static native int GetMessageW(long[] message, long window, int lowest, int highest);
+    private static native int GetMessageW(WindowMessage message, long window, int lowest, int highest);
 
-    private static native long DispatchMessageW(long[] message);
+    private static native long DispatchMessageW(WindowMessage message);
 }

@@ -24,8 +24,11 @@ final class WindowsFamily implements ProcessFamily {
     }
 
     @Override
-    public void suspend(boolean catchable) {
-        children.forEach(WindowsChild::suspend);
+    public boolean suspend(boolean catchable) throws IOException {
+        for (WindowsChild child : children) {
+            child.suspend();
+        }
+        return false;
     }
 
     @Override
@@ -34,8 +37,12 @@ final class WindowsFamily implements ProcessFamily {
     }
 
     @Override
-    public double cpuSeconds() {
-        return children.stream().mapToDouble(WindowsChild::cpuSeconds).sum();
+    public double cpuSeconds() throws IOException {
+        double total = 0;
+        for (WindowsChild child : children) {
+            total += child.cpuSeconds();
+        }
+        return total;
     }
 
     @Override
@@ -49,23 +56,30 @@ final class WindowsFamily implements ProcessFamily {
     }
 
     @Override
-    public void terminate() {
-        children.forEach(WindowsChild::terminate);
+    public List<Member> members() throws IOException {
+        List<Member> members = new ArrayList<>();
+        for (WindowsChild child : children) {
+            members.addAll(child.members());
+        }
+        return members;
     }
 
     @Override
-    public void kill() {
-        children.forEach(WindowsChild::kill);
+    public void terminate(Member member) throws IOException {
+        for (WindowsChild child : children) {
+            child.terminate(member);
+        }
     }
 
     @Override
-    public boolean isEmpty() {
-        return children.stream().allMatch(WindowsChild::isEmpty);
+    public void kill() throws IOException {
+        for (WindowsChild child : children) {
+            child.kill();
+        }
     }
 
     @Override
     public void close() {
-        kill();
         children.forEach(WindowsChild::close);
         children.clear();
     }

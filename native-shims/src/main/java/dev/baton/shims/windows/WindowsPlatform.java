@@ -2,25 +2,30 @@ package dev.baton.shims.windows;
 
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import dev.baton.shims.os.Launched;
 import dev.baton.shims.os.Platform;
 import dev.baton.shims.os.ProcessFamily;
+import dev.baton.shims.windows.Structures.FileInformation;
+import dev.baton.shims.windows.Structures.MemoryCounters;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,8 +36,8 @@ import java.util.function.BooleanSupplier;
 public final class WindowsPlatform implements Platform {
     public static final Platform INSTANCE = new WindowsPlatform();
 
-    private static final int FILE_NOT_FOUND = 2;
-    private static final int PATH_NOT_FOUND = 3;
+    private static final int FILE_READ_ATTRIBUTES = 0x80;
+    private static final int ALSO_DIRECTORIES = 0x02000000;
     private static final int MAP_ALL = 0xF001F;
     private static final int READ_WRITE = 4;
     private static final int REPLACE_AND_WRITE_THROUGH = 0x1 | 0x8;
@@ -68,17 +73,28 @@ public final class WindowsPlatform implements Platform {
     public double cpuSeconds() {
         long[] kernel = new long[1];
         long[] user = new long[1];
-        Kernel32.GetProcessTimes(Kernel32.GetCurrentProcess(), new long[1], new long[1], kernel, user);
+        if (Kernel32.GetProcessTimes(Kernel32.GetCurrentProcess(), new long[1], new long[1], kernel, user) == 0) {
+            throw new UncheckedIOException(Kernel32.failure("cannot read the CPU time", Native.getLastError()));
+        }
         return (kernel[0] + user[0]) / 1e7;
     }
 
     @Override
     public long peakMemory(long pid) {
         long process = Kernel32.OpenProcess(Kernel32.QUERY_LIMITED, 0, (int) pid);
-        long[] counters = new long[9];
-        Kernel32.K32GetProcessMemoryInfo(process, counters, 8 * counters.length);
+        MemoryCounters counters = new MemoryCounters();
+        boolean read = process != 0 && Kernel32.K32GetProcessMemoryInfo(process, counters, counters.size()) != 0;
+        int error = Native.getLastError();
         Kernel32.CloseHandle(process);
-        return counters[1];
+        if (!read && error != Kernel32.INVALID_PARAMETER && error != Kernel32.ACCESS_DENIED) {
+            throw new UncheckedIOException(Kernel32.failure("cannot read the memory of process " + pid, error));
+        }
+        return counters.peakWorkingSetSize;
+    }
+
+    @Override
+    public long virtualSize(long pid) {
+        return 0;
     }
 
     @Override
@@ -87,15 +103,23 @@ public final class WindowsPlatform implements Platform {
     }
 
     @Override
-    public Optional<ByteBuffer> namedMapping(String name, int size, boolean create) {
+    public Optional<ByteBuffer> namedMapping(String name, int size, boolean create) throws IOException {
+        // Most users may not make a global name, so an error counts only if the local name fails too.
+        int error = 0;
         for (String full : List.of("Global\\" + name, name)) {
             long mapping = create
                     ? Kernel32.CreateFileMappingW(Kernel32.INVALID, 0, READ_WRITE, 0, size, Kernel32.text(full))
                     : Kernel32.OpenFileMappingW(MAP_ALL, 0, Kernel32.text(full));
-            long address = mapping == 0 ? 0 : Kernel32.MapViewOfFile(mapping, MAP_ALL, 0, 0, size);
-            if (address != 0) {
+            if (mapping != 0) {
+                long address =
+                        Kernel32.check(Kernel32.MapViewOfFile(mapping, MAP_ALL, 0, 0, size), "cannot map " + full);
                 return Optional.of(new Pointer(address).getByteBuffer(0, size));
+            } else if (!Kernel32.isMissing(Native.getLastError())) {
+                error = Native.getLastError();
             }
+        }
+        if (error != 0) {
+            throw Kernel32.failure("cannot open the shared memory " + name, error);
         }
         return Optional.empty();
     }
@@ -111,21 +135,26 @@ public final class WindowsPlatform implements Platform {
         } else if (Native.getLastError() == Kernel32.SHARING_VIOLATION) {
             return Optional.empty();
         }
-        throw Kernel32.failure("cannot open " + file);
+        throw Kernel32.onFile(file, Native.getLastError());
     }
 
     @Override
     public BooleanSupplier watch(long pid) {
         long process = Kernel32.OpenProcess(Kernel32.SYNCHRONIZE, 0, (int) pid);
         if (process != 0) {
-            return () -> Kernel32.WaitForSingleObject(process, 0) == Kernel32.WAIT_TIMEOUT;
+            return () -> Kernel32.WaitForSingleObject(process, 0) != 0;
         }
-        // A process of another account cannot be opened, and is there for as long as that is the reason.
+        int first = Native.getLastError();
         return () -> {
             long other = Kernel32.OpenProcess(Kernel32.SYNCHRONIZE, 0, (int) pid);
-            boolean denied = other == 0 && Native.getLastError() == Kernel32.ACCESS_DENIED;
+            if (other == 0) {
+                // A process of another account cannot be opened. Only this error says that there is none.
+                return Native.getLastError() != Kernel32.INVALID_PARAMETER;
+            }
+            boolean idReused = first == Kernel32.ACCESS_DENIED || first == Kernel32.INVALID_PARAMETER;
+            boolean running = !idReused && Kernel32.WaitForSingleObject(other, 0) != 0;
             Kernel32.CloseHandle(other);
-            return denied;
+            return running;
         };
     }
 
@@ -154,14 +183,17 @@ public final class WindowsPlatform implements Platform {
     }
 
     @Override
-    public boolean errorsGoTo(Path file) {
-        int[] errors = new int[13];
-        int[] named = describe(file);
-        return named.length > 0
-                && Kernel32.GetFileInformationByHandle(Kernel32.GetStdHandle(Kernel32.STD_ERROR), errors) != 0
-                && errors[7] == named[7]
-                && errors[11] == named[11]
-                && errors[12] == named[12];
+    public boolean errorsGoTo(Path file) throws IOException {
+        FileInformation errors = new FileInformation();
+        // This fails for what is not a file, such as a console.
+        if (Kernel32.GetFileInformationByHandle(Kernel32.GetStdHandle(Kernel32.STD_ERROR), errors) == 0) {
+            return false;
+        }
+        return describe(file)
+                .filter(named -> errors.volumeSerialNumber == named.volumeSerialNumber
+                        && errors.indexHigh == named.indexHigh
+                        && errors.indexLow == named.indexLow)
+                .isPresent();
     }
 
     @Override
@@ -184,8 +216,8 @@ public final class WindowsPlatform implements Platform {
     public void replace(Path from, Path to) throws IOException {
         if (Kernel32.MoveFileExW(Kernel32.path(from), Kernel32.path(to), REPLACE_AND_WRITE_THROUGH) == 0) {
             int error = Native.getLastError();
-            String cause = Kernel32.failure("cannot rename").getMessage();
-            throw error == FILE_NOT_FOUND || error == PATH_NOT_FOUND
+            String cause = "cannot rename: " + Kernel32.describe(error);
+            throw Kernel32.isMissing(error)
                     ? new NoSuchFileException(from.toString(), to.toString(), cause)
                     : new FileSystemException(from.toString(), to.toString(), cause);
         }
@@ -213,17 +245,16 @@ public final class WindowsPlatform implements Platform {
                         found.lastModifiedTime().toMillis(),
                         found.creationTime().toMillis());
                 if (changed >= since && !sharedProgram) {
-                    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-                        channel.force(true);
-                    } catch (FileSystemException inUseOrReadOnly) {
-                        // It belongs to a process that is still running, such as another job.
-                    }
+                    flush(file);
                 }
                 return FileVisitResult.CONTINUE;
             }
 
             @Override
-            public FileVisitResult visitFileFailed(Path file, IOException gone) {
+            public FileVisitResult visitFileFailed(Path file, IOException problem) throws IOException {
+                if (!(problem instanceof NoSuchFileException || problem instanceof AccessDeniedException)) {
+                    throw problem;
+                }
                 return FileVisitResult.CONTINUE;
             }
         };
@@ -232,24 +263,72 @@ public final class WindowsPlatform implements Platform {
         }
     }
 
-    /** Asks through a handle, because a directory's entry is not updated while the file is open. */
-    @Override
-    public String stamp(Path file) {
-        int[] found = describe(file);
-        return found.length == 0 ? "" : found[5] + " " + found[6] + " " + found[8] + " " + found[9] + " " + found[12];
+    private static void flush(Path file) throws IOException {
+        long handle = Kernel32.CreateFileW(
+                Kernel32.path(file), Kernel32.GENERIC_WRITE, Kernel32.SHARE_ALL, null, Kernel32.OPEN_EXISTING, 0, 0);
+        if (handle == Kernel32.INVALID) {
+            int error = Native.getLastError();
+            // It is read-only, or belongs to a process that is still running, such as another job.
+            if (error == Kernel32.ACCESS_DENIED || error == Kernel32.SHARING_VIOLATION || Kernel32.isMissing(error)) {
+                return;
+            }
+            throw Kernel32.onFile(file, error);
+        }
+        closeAfter(handle, Kernel32.FlushFileBuffers(handle), file);
     }
 
-    /** The file's BY_HANDLE_FILE_INFORMATION; nothing if it is not there. */
-    private static int[] describe(Path file) {
-        long handle =
-                Kernel32.CreateFileW(Kernel32.path(file), 0x80, Kernel32.SHARE_ALL, null, Kernel32.OPEN_EXISTING, 0, 0);
-        if (handle == Kernel32.INVALID) {
-            return new int[0];
-        }
-        int[] information = new int[13];
-        Kernel32.GetFileInformationByHandle(handle, information);
+    /** Closes a file's handle, and throws the error of the call that has just given this result, if it failed. */
+    private static void closeAfter(long handle, int result, Path file) throws IOException {
+        int error = Native.getLastError();
         Kernel32.CloseHandle(handle);
-        return information;
+        if (result == 0) {
+            throw Kernel32.onFile(file, error);
+        }
+    }
+
+    /** Asks through a handle, because a directory's entry is not updated while the file is open. */
+    @Override
+    public Optional<String> stampOf(Path file) throws IOException {
+        return describe(file)
+                .map(found -> found.writeTimeLow + " " + found.writeTimeHigh + " " + found.sizeHigh + " "
+                        + found.sizeLow + " " + found.indexLow);
+    }
+
+    /** Empty if there is no such file. */
+    private static Optional<FileInformation> describe(Path file) throws IOException {
+        long handle = Kernel32.CreateFileW(
+                Kernel32.path(file),
+                FILE_READ_ATTRIBUTES,
+                Kernel32.SHARE_ALL,
+                null,
+                Kernel32.OPEN_EXISTING,
+                ALSO_DIRECTORIES,
+                0);
+        if (handle == Kernel32.INVALID) {
+            int error = Native.getLastError();
+            if (Kernel32.isMissing(error)) {
+                return Optional.empty();
+            }
+            throw Kernel32.onFile(file, error);
+        }
+        FileInformation information = new FileInformation();
+        closeAfter(handle, Kernel32.GetFileInformationByHandle(handle, information), file);
+        return Optional.of(information);
+    }
+
+    @Override
+    public byte[] nameBytes(Path path) {
+        return path.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public Path pathOf(byte[] name) {
+        return Path.of(new String(name, StandardCharsets.UTF_8));
+    }
+
+    @Override
+    public boolean hasSymbolicLinks() {
+        return false;
     }
 
     @Override
@@ -281,5 +360,18 @@ public final class WindowsPlatform implements Platform {
     @Override
     public ProcessFamily newFamily(Runnable onExit) {
         return new WindowsFamily(onExit);
+    }
+
+    @Override
+    public Launched launch(List<String> command, Map<String, Optional<String>> environment, Path directory, Path log)
+            throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessCreation.apply(environment, builder.environment());
+        Process process = builder.directory(directory.toFile())
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start();
+        process.getOutputStream().close();
+        return new Launched(process, () -> 0);
     }
 }

@@ -53,6 +53,57 @@ class ProcessTreeIT extends WrapperHarness {
     }
 
     @Test
+    void aTrapForTstpRunsThoughItsShellIsBusyAndWhatItStartsIsNotPaused() throws IOException {
+        String worker = "sleep 300 & put worker $!";
+        job(task("trap 'sleep 0.6; touch caught' TSTP; " + worker
+                        + "; mkfifo gate; exec 3<>gate; : >ready; read line <&3; wait"))
+                .start("--use_tstp");
+        awaitFile("ready").suspend();
+        awaitFile("caught").await("its worker is stopped", () -> state("worker") == 'T');
+        client.resume().await("its worker goes on", () -> state("worker") == 'S');
+    }
+
+    @Test
+    void theTaskIsAskedFirstAndKeepsItsWorkerAndDaemonWhileItSaves() throws IOException {
+        String save = "sleep 0.3; kill -0 $(cat worker daemon) && touch saved; exit";
+        job(
+                        task("put daemon $$; exec sleep 300", "<daemon/>"),
+                        task("sleep 300 & put worker $!; trap '" + save + "' TERM; touch ready; wait"))
+                .start();
+        awaitFile("daemon", "ready");
+        quit();
+        assertThat(file("saved")).exists();
+        assertThat(List.of(state("worker"), state("daemon"))).containsOnly('Z');
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sh %s; touch after",
+                "sh %s & trap 'kill $!; wait' TERM; touch set; wait",
+                "sh %s & trap 'kill $!' TERM; touch set; wait"
+            })
+    void aProgramUnderAScriptIsAskedExactlyOnce(String launch) throws IOException {
+        String program = script("trap 'echo TERM >>heard' TERM; touch ready; await heard; sleep 0.3; touch saved");
+        job(task((launch.contains("trap") ? "" : "touch set; ") + launch.formatted(program)))
+                .start();
+        awaitFile("set", "ready");
+        quit();
+        assertThat(lines("heard")).hasSize(1);
+        assertThat(file("saved")).exists();
+        assertThat(file("after")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"kill -9 $$, killed from outside", "kill $$, signal 15", "sh -c 'kill -9 $$'; exit, exit status 137"})
+    void aTaskThatIsKilledFromOutsideRunsAgainLater(String ending, String logged) throws IOException {
+        job(task("[ -e go ] && exit; " + ending)).start();
+        assertThat(client.awaitExit().verdict()).as(client.log()).isEqualTo(Exit.Verdict.POSTPONED);
+        assertThat(client.log()).contains(logged);
+        signal("go").start().awaitSuccess();
+    }
+
+    @Test
     void nothingOutlivesAFinishedJob() throws IOException {
         startFamily();
         write("gate", "open\n");
@@ -132,7 +183,7 @@ class ProcessTreeIT extends WrapperHarness {
     }
 
     @ParameterizedTest
-    @CsvSource({"exit 3, exit status 3", "kill -SEGV $$, signal 11", "kill $$, signal 15"})
+    @CsvSource({"exit 3, exit status 3", "kill -SEGV $$, signal 11"})
     void aFailedTaskFailsTheJob(String ending, String logged) throws IOException {
         job(task("sleep 300 & put child $!; " + ending), task("touch second")).start();
         fails(195, logged);

@@ -148,6 +148,27 @@ class TaskStartIT extends WrapperHarness {
                 .containsExactly("0", "1", "2", "3", "SigBlk:\t0000000000000000", "SigIgn:\t0000000000000000");
     }
 
+    /** {@code script} gives its command a terminal. With {@code exec} the wrapper leads that terminal's session. */
+    @ParameterizedTest
+    @ValueSource(strings = {"\"$WRAPPER\" --use_tstp; exit", "exec \"$WRAPPER\" --use_tstp"})
+    void aTaskThatTouchesTheClientsTerminalRunsOnAndCanBeSuspended(String line) throws IOException {
+        client = new StandInClient(directory, 0, List.of("script", "-qec", line, "/dev/null"));
+        client.environment("WRAPPER", WRAPPER.toString()).environment("SHELL", "/bin/sh");
+        job(task("stty -echo || exit; stty echo </dev/tty; mkfifo gate; put task $$; read line <gate"))
+                .start();
+        awaitFile("task").suspend().await("it is stopped", () -> state("task") == 'T');
+        client.resume();
+        write("gate", "open\n");
+        client.awaitSuccess();
+    }
+
+    @Test
+    void exitStatusesArriveThoughTheClientIgnoresSigchld() throws IOException {
+        client = new StandInClient(directory, 0, List.of("env", "--ignore-signal=CHLD", WRAPPER.toString()));
+        job(task("exit 3")).start();
+        fails(195, "exit status 3");
+    }
+
     /** The shell makes the names, as this JVM may itself have no locale. */
     @Test
     void accentedPathsWorkWithNoLocale() throws IOException {

@@ -6,14 +6,15 @@ import dev.baton.device.Assignment;
 import dev.baton.device.DeviceRequest;
 import dev.baton.device.DeviceRule;
 import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
+import dev.baton.shims.os.Platform;
 import dev.baton.tool.packaging.Target;
 import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.process.Commands;
 import dev.baton.wrapper.run.WrapperOptions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Path path = Files.isDirectory(file) ? file.resolve("job.xml") : file;
+        Path path = Disk.isDirectory(file) ? file.resolve("job.xml") : file;
         Slot slot = new Slot(Durable.directoryOf(path).normalize());
         boolean windows = Target.named(platform).windows();
         List<String> errors = new ArrayList<>();
@@ -57,7 +58,13 @@ final class CheckCommand implements Callable<Integer> {
                     DeviceRule.assignment(new DeviceRequest(Optional.empty(), InitData.NONE, false, arguments));
             JobCheck check = new JobCheck(
                     job,
-                    new Commands(slot, InitData.NONE, assignment, options.threads(), options.forTasks(job)),
+                    new Commands(
+                            slot,
+                            InitData.NONE,
+                            assignment,
+                            options.threads(),
+                            options.forTasks(job),
+                            Platform.current()),
                     windows);
             errors.addAll(check.errors);
             warnings = check.warnings;

@@ -1,6 +1,7 @@
 package dev.baton.tool.commands;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.shims.os.Command;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.JobSpec.Warning;
@@ -9,6 +10,7 @@ import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import dev.baton.wrapper.kernel.ArrayFile;
 import dev.baton.wrapper.process.Commands;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,13 +36,15 @@ final class JobCheck {
     private final boolean windows;
     private final double totalWeight;
 
-    JobCheck(JobSpec job, Commands maker, boolean windows) {
+    JobCheck(JobSpec job, Commands maker, boolean windows) throws IOException {
         this.job = job;
         this.maker = maker;
         this.windows = windows;
         totalWeight = job.tasks().stream().mapToDouble(TaskSpec::weight).sum();
         warnings = new ArrayList<>(job.warnings());
-        job.daemons().forEach(this::process);
+        for (ProcessSpec daemon : job.daemons()) {
+            process(daemon);
+        }
         for (TaskSpec task : job.tasks()) {
             if (task instanceof ProcessSpec process) {
                 process(process);
@@ -51,7 +55,7 @@ final class JobCheck {
         warnings.sort(Comparator.comparingInt(Warning::line));
     }
 
-    private void process(ProcessSpec task) {
+    private void process(ProcessSpec task) throws IOException {
         Command command = maker.of(task, maker.macros(Optional.empty()));
         boolean daemon = task.has(ProcessSpec.Flag.DAEMON);
         StringJoiner line = new StringJoiner(" ", daemon ? "daemon: " : "task: ", "");
@@ -69,7 +73,7 @@ final class JobCheck {
                 .sorted(Map.Entry.comparingByKey())
                 .forEach(stream -> line.add(stream.getKey() + quoted(stream.getValue())));
         commands.add(line.toString().replaceFirst(":  ", ": "));
-        if (!Files.exists(command.program())) {
+        if (!Disk.exists(command.program())) {
             warn(
                     task,
                     "the application " + task.application() + " is not here"
@@ -111,18 +115,18 @@ final class JobCheck {
                 .ifPresent(found -> warn(task, found.group() + " is a Windows path, in a job for Linux"));
     }
 
-    private void kernel(KernelSpec task) {
+    private void kernel(KernelSpec task) throws IOException {
         commands.add("kernel task: " + task.steps() + " steps of "
                 + task.launches().stream().map(KernelSpec.Launch::kernel).toList() + " from " + task.sources());
         for (String source : task.sources()) {
-            if (!Files.exists(maker.slot().resolve(source))) {
+            if (!Disk.exists(maker.slot().resolve(source))) {
                 warn(task, "the source " + source + " is not here");
             }
         }
         for (KernelSpec.Buffer buffer : task.buffers()) {
             Path input = maker.slot().resolve(buffer.input());
             try {
-                if (!Files.exists(input)) {
+                if (!Disk.exists(input)) {
                     warnings.add(new Warning(buffer.line(), "the input " + buffer.input() + " is not here"));
                 } else if (!buffer.input().isEmpty()) {
                     ArrayFile.check(buffer, input);

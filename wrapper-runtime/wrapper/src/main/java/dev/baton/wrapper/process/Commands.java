@@ -4,12 +4,14 @@ import dev.baton.InitData;
 import dev.baton.device.Assignment;
 import dev.baton.device.DeviceInfo;
 import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Disk;
 import dev.baton.shims.os.Command;
+import dev.baton.shims.os.Platform;
 import dev.baton.shims.os.Priority;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
 import java.io.File;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +23,19 @@ import java.util.function.UnaryOperator;
  *
  * @param passedOn the wrapper's arguments for tasks with {@code append_cmdline_args}
  */
-public record Commands(Slot slot, InitData initData, Assignment assignment, int threads, List<String> passedOn) {
+public record Commands(
+        Slot slot, InitData initData, Assignment assignment, int threads, List<String> passedOn, Platform platform) {
+    // OLD
+    public Commands(Slot slot, InitData initData, Assignment assignment, int threads, List<String> passedOn) {
+        this(slot, initData, assignment, threads, passedOn, Platform.current());
+    }
+    // END OLD
+
     public Macros macros(Optional<DeviceInfo> device) {
         return Macros.of(slot.directory(), initData.text("project_dir").orElse("."), threads, assignment, device);
     }
 
-    public Command of(ProcessSpec task, Macros macros) {
+    public Command of(ProcessSpec task, Macros macros) throws IOException {
         UnaryOperator<String> resolver = name -> slot.physicalName(name)
                 .replace(File.separatorChar, '/')
                 .replace('/', task.has(Flag.FORWARD_SLASHES) ? '/' : File.separatorChar);
@@ -41,7 +50,7 @@ public record Commands(Slot slot, InitData initData, Assignment assignment, int 
             }
             line += " " + Macros.NONE.expand(CommandLine.join(passedOn), resolver, true);
         }
-        Environment environment = new Environment();
+        Environment environment = new Environment(System.getenv(), platform.variableNames());
         for (String setting : task.setenv()) {
             environment.set(setting, macros);
         }
@@ -60,9 +69,9 @@ public record Commands(Slot slot, InitData initData, Assignment assignment, int 
     }
 
     /** The slot's file of that name; or the one in {@code exec_dir}, which is where the stock wrapper ends up looking. */
-    private Path program(String name, Path directory) {
+    private Path program(String name, Path directory) throws IOException {
         Path inSlot = slot.resolve(name);
-        return Files.exists(inSlot) || !Files.exists(directory.resolve(name)) ? inSlot : directory.resolve(name);
+        return Disk.exists(inSlot) || !Disk.exists(directory.resolve(name)) ? inSlot : directory.resolve(name);
     }
 
     private Optional<Path> file(String logicalName) {

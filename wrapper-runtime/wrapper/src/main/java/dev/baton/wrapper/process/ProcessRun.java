@@ -1,35 +1,22 @@
 package dev.baton.wrapper.process;
 
-import dev.baton.BatonException;
-import dev.baton.engine.client.Control;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
-import dev.baton.engine.io.Text;
+import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.os.Child;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.jobxml.ProcessSpec;
-import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** One run of a process task, from its start until it ends or the job is told to stop. */
+/** What one run of a process task reports: as it goes, and at its end. {@link ProcessRunner} makes the runs. */
 public final class ProcessRun {
-    private static final long LOOK_MILLIS = 250;
-
-    /** At shutdown the task and the wrapper get their signals one after the other. This is how long the gap may be. */
-    private static final long SIGNAL_GAP_MILLIS = 250;
-
-    private static final long FAILED_SIGNAL_GAP_MILLIS = 2000;
-
     /** Hears what a running task does. */
     public interface Listener {
+        /** Called only once this run has reported. It may be less than an earlier run's, but never falls within one. */
         void progress(double fraction);
 
         void checkpointed(ProcessSpec task) throws IOException;
@@ -38,43 +25,50 @@ public final class ProcessRun {
         boolean look() throws IOException;
     }
 
+    /** How a run ended. */
+    public sealed interface Result {}
+
+    /** The task exited 0 by itself, or reached its time limit. */
+    public record Succeeded() implements Result {}
+
+    /** The task reported an error, or crashed. */
+    public record Failed(String cause) implements Result {}
+
+    /** Something other than Baton ended the task, which says nothing against it or its restart file. */
+    public record Killed(String cause, Blame blame) implements Result {}
+
+    /** The job was told to stop, and none of its processes is left. */
+    public record Stopped() implements Result {}
+
+    // OLD
     private final Session session;
-    private final Control control;
     private final Supervisor supervisor;
     private final ProcessSpec task;
     private final Listener listener;
-    private final @Nullable ProgressFile progress;
-    private final Optional<Path> checkpoint;
-    private String stamp;
 
     public ProcessRun(Session session, Supervisor supervisor, ProcessSpec task, Listener listener) {
         this.session = session;
         this.supervisor = supervisor;
         this.task = task;
         this.listener = listener;
-        control = session.control();
-        progress = task.fractionFile().isEmpty()
-                ? null
-                : new ProgressFile(session.slot().resolve(task.fractionFile()));
-        checkpoint = task.checkpointFile().isEmpty()
-                ? Optional.empty()
-                : Optional.of(session.slot().resolve(task.checkpointFile()));
-        stamp = checkpointStamp(session.slot(), task);
     }
 
-    /** A value that changes with each of the task's checkpoints; empty if it has none. */
+    private static ProcessRunner runner(Session s, Supervisor supervisor) {
+        return new ProcessRunner(s.slot(), s.log(), s.control(), s.accounts(), s.platform(), supervisor);
+    }
+
     static String checkpointStamp(Slot slot, ProcessSpec task) {
         return task.checkpointFile().isEmpty() ? "" : Platform.current().stamp(slot.resolve(task.checkpointFile()));
     }
 
-    /** What the progress file that an earlier run left says. */
-    public static double leftProgress(Slot slot, TaskSpec task) {
+    public static double leftProgress(Slot slot, TaskSpec task) throws IOException {
         return task instanceof ProcessSpec process && !process.fractionFile().isEmpty()
-                ? new ProgressFile(slot.resolve(process.fractionFile())).read()
+                ? new ProgressFile(slot.resolve(process.fractionFile()), Platform.current())
+                        .read()
+                        .orElse(0)
                 : 0;
     }
 
-    /** Deletes the progress file that an earlier run or task left, and returns whether the task declares one. */
     public static boolean clearProgress(Slot slot, TaskSpec task) throws IOException {
         if (task instanceof ProcessSpec process && !process.fractionFile().isEmpty()) {
             Durable.delete(slot.resolve(process.fractionFile()));
@@ -83,79 +77,21 @@ public final class ProcessRun {
         return false;
     }
 
-    /** Starts a task or a daemon, and logs it. */
-    public static Child start(Session session, Supervisor supervisor, ProcessSpec task, Command command) {
-        if (!Files.exists(command.program())) {
-            throw new BatonException(
-                    "the application " + task.application() + " is missing (" + command.program() + ")");
-        }
-        try {
-            Child child = supervisor.start(command);
-            session.log().line("started " + task.application() + " (" + command.line() + ") as process " + child.pid());
-            return child;
-        } catch (IOException e) {
-            throw new BatonException("the task " + task.application() + " cannot start: " + Text.cause(e), e);
-        }
+    public static Child start(Session session, Supervisor supervisor, ProcessSpec task, Command command)
+            throws IOException {
+        return runner(session, supervisor).startDaemon(task, command);
     }
 
-    /** Runs the task. It has finished if it exits 0 by itself, or reaches its time limit. */
     public Outcome run(Command command) throws IOException {
-        Child child = start(session, supervisor, task, command);
-        double deadline = session.accounts().running() + task.timeLimit();
-        while (true) {
-            long seen = control.changes();
-            Optional<Child.Exit> exit = child.exit();
-            boolean lingering = exit.isPresent()
-                    && exit.get().success()
-                    && task.has(Flag.WAIT_FOR_CHILDREN)
-                    && !supervisor.isEmpty(child.tree());
-            if (exit.isPresent() && !lingering) {
-                return judge(exit.get());
-            } else if (control.stopping()) {
-                return stop();
-            } else if (task.timeLimit() > 0 && session.accounts().running() >= deadline) {
-                session.log().line(task.application() + " has reached its time limit");
-                supervisor.stop(child.tree());
-                return new Outcome.Finished();
-            }
-            boolean soon = look() || lingering || progress != null || checkpoint.isPresent() || task.timeLimit() > 0;
-            control.awaitChange(seen, soon ? LOOK_MILLIS : Long.MAX_VALUE);
+        Result result = runner(session, supervisor).run(task, command, listener);
+        if (result instanceof Failed failed) {
+            return new Outcome.Failed(Outcome.CHILD_FAILED, failed.cause());
+        } else if (result instanceof Killed killed) {
+            return session.faults().judge(killed.blame(), killed.cause());
         }
+        return result instanceof Succeeded
+                ? new Outcome.Finished()
+                : session.control().stopped();
     }
-
-    private Outcome judge(Child.Exit exit) throws IOException {
-        supervisor.count();
-        session.log().line(task.application() + " ended with " + exit.description());
-        if (exit.maybeAsked() || !exit.success()) {
-            if (control.await(
-                    control::stopping,
-                    exit.maybeAsked() && !exit.success() ? FAILED_SIGNAL_GAP_MILLIS : SIGNAL_GAP_MILLIS)) {
-                return stop();
-            }
-        }
-        if (exit.success()) {
-            return new Outcome.Finished();
-        }
-        look();
-        return new Outcome.Failed(Outcome.CHILD_FAILED, task.application() + " ended with " + exit.description());
-    }
-
-    private Outcome stop() throws IOException {
-        supervisor.stopAll();
-        look();
-        return session.control().stopped();
-    }
-
-    private boolean look() throws IOException {
-        if (progress != null) {
-            listener.progress(progress.read());
-        }
-        String now = checkpoint.isPresent() ? Platform.current().stamp(checkpoint.get()) : "";
-        if (!now.isEmpty() && !now.equals(stamp)) {
-            stamp = now;
-            supervisor.count();
-            listener.checkpointed(task);
-        }
-        return listener.look();
-    }
+    // END OLD
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProgressFileTest {
     @Property(seed = "1")
     void anyTextGivesAFraction(@ForAll("texts") String text, @ForAll boolean whole) {
-        assertThat(ProgressFile.parse(text, whole)).isBetween(0.0, 1.0);
+        assertThat(ProgressFile.parse(text, whole).orElse(0)).isBetween(0.0, 1.0);
     }
 
     @Provide
@@ -29,9 +29,9 @@ class ProgressFileTest {
         double fraction = thousandths / 1000.0;
         for (String text : List.of(
                 String.format(Locale.ROOT, "%f\n", fraction), String.format(Locale.GERMANY, "%e\n", fraction))) {
-            assertThat(ProgressFile.parse(text, false)).isEqualTo(fraction);
+            assertThat(ProgressFile.parse(text, false)).hasValue(fraction);
             for (int length = 0; length < text.length(); length++) {
-                assertThat(ProgressFile.parse(text.substring(0, length), false))
+                assertThat(ProgressFile.parse(text.substring(0, length), false).orElse(0))
                         .as(text + length)
                         .isLessThanOrEqualTo(fraction);
             }
@@ -48,10 +48,11 @@ class ProgressFileTest {
                 "25 % | 0.25",
                 "0.1;0.2 done;nan | 0.2",
                 "7 | 1",
-                "-0.5 | 0",
-                "inf | 0"
+                "-0.5 | -1",
+                "inf | -1"
             })
     void theLastNumberCountsHoweverItIsSpelt(String lines, double fraction) {
-        assertThat(ProgressFile.parse(lines.replace(';', '\n'), true)).isEqualTo(fraction);
+        assertThat(ProgressFile.parse(lines.replace(';', '\n'), true).orElse(-1))
+                .isEqualTo(fraction);
     }
 }

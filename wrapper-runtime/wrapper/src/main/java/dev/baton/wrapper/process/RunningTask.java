@@ -1,0 +1,138 @@
+package dev.baton.wrapper.process;
+
+import dev.baton.engine.client.Accounts;
+import dev.baton.engine.client.Control;
+import dev.baton.engine.io.Log;
+import dev.baton.rules.FaultRule.Blame;
+import dev.baton.shims.os.Child;
+import dev.baton.shims.os.Platform;
+import dev.baton.wrapper.jobxml.ProcessSpec;
+import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
+import dev.baton.wrapper.process.ProcessRun.Listener;
+import dev.baton.wrapper.process.ProcessRun.Result;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** Watches a task that has been started, until it ends or the job is told to stop. */
+final class RunningTask {
+    private static final long LOOK_MILLIS = 250;
+
+    /** At shutdown the task and the wrapper get their signals one after the other. This is how long the gap may be. */
+    private static final long SIGNAL_GAP_MILLIS = 250;
+
+    private static final long FAILED_SIGNAL_GAP_MILLIS = 2000;
+
+    private final Log log;
+    private final Control control;
+    private final Accounts accounts;
+    private final Platform platform;
+    private final Supervisor supervisor;
+    private final ProcessSpec task;
+    private final Child child;
+    private final Listener listener;
+    private final Optional<ProgressFile> progress;
+    private final Optional<Path> checkpoint;
+    private Optional<String> stamp;
+
+    /** The stamp is the checkpoint file's from before the task started. */
+    RunningTask(
+            ProcessRunner runner,
+            ProcessSpec task,
+            Child child,
+            Listener listener,
+            Optional<ProgressFile> progress,
+            Optional<Path> checkpoint,
+            Optional<String> stamp) {
+        log = runner.log();
+        control = runner.control();
+        accounts = runner.accounts();
+        platform = runner.platform();
+        supervisor = runner.supervisor();
+        this.task = task;
+        this.child = child;
+        this.listener = listener;
+        this.progress = progress;
+        this.checkpoint = checkpoint;
+        this.stamp = stamp;
+    }
+
+    Result await() throws IOException {
+        double deadline = accounts.running() + task.timeLimit();
+        while (true) {
+            long seen = control.changes();
+            Optional<Child.Exit> exit = child.exit();
+            boolean lingering = exit.isPresent()
+                    && exit.get().success()
+                    && task.has(Flag.WAIT_FOR_CHILDREN)
+                    && supervisor.mayRemain(child.tree());
+            if (exit.isPresent() && !lingering) {
+                return judge(exit.get());
+            } else if (control.stopping()) {
+                return stop();
+            } else if (task.timeLimit() > 0 && accounts.running() >= deadline) {
+                log.line(task.application() + " has reached its time limit");
+                supervisor.stop(child);
+                return new ProcessRun.Succeeded();
+            }
+            boolean soon =
+                    look() || lingering || progress.isPresent() || checkpoint.isPresent() || task.timeLimit() > 0;
+            control.awaitChange(seen, soon ? LOOK_MILLIS : Long.MAX_VALUE);
+        }
+    }
+
+    private Result judge(Child.Exit exit) throws IOException {
+        supervisor.count();
+        String ended = task.application() + " ended with " + exit.description();
+        log.line(ended);
+        long gap = exit.maybeAsked() && !exit.success() ? FAILED_SIGNAL_GAP_MILLIS : SIGNAL_GAP_MILLIS;
+        if ((exit.maybeAsked() || !exit.success()) && control.await(control::stopping, gap)) {
+            return stop();
+        } else if (!exit.success()) {
+            look();
+        }
+        return switch (exit.ending()) {
+            case SUCCESS -> new ProcessRun.Succeeded();
+            case FAILURE -> new ProcessRun.Failed(ended);
+            case KILLED ->
+                new ProcessRun.Killed(
+                        task.application() + " was killed from outside, perhaps for want of memory ("
+                                + exit.description() + ")",
+                        Blame.COMPUTER);
+            case REPORTED_KILL ->
+                new ProcessRun.Killed(ended + ", as a script does whose program was killed", Blame.EITHER);
+        };
+    }
+
+    private Result stop() throws IOException {
+        supervisor.stopAll();
+        look();
+        return new ProcessRun.Stopped();
+    }
+
+    /** A file that cannot be read says nothing new, and is read again at the next look. */
+    private boolean look() throws IOException {
+        OptionalDouble fraction = OptionalDouble.empty();
+        Optional<String> now = stamp;
+        try {
+            fraction = progress.isPresent() ? progress.get().read() : fraction;
+        } catch (IOException e) {
+            supervisor.warnOnce("the task's progress cannot be read", e);
+        }
+        try {
+            now = checkpoint.isPresent() ? platform.stampOf(checkpoint.get()) : now;
+        } catch (IOException e) {
+            supervisor.warnOnce("the task's checkpoints cannot be seen", e);
+        }
+        if (fraction.isPresent()) {
+            listener.progress(fraction.getAsDouble());
+        }
+        if (now.isPresent() && !now.equals(stamp)) {
+            stamp = now;
+            supervisor.count();
+            listener.checkpointed(task);
+        }
+        return listener.look();
+    }
+}
