@@ -42,7 +42,7 @@ class ZipsIT extends WrapperHarness {
     private void refused(byte[] zip, String cause) throws IOException {
         client.input("in.zip", zip);
         job(unzip("in.zip"), task("touch ran")).start();
-        fails(206, "the input zip in.zip cannot be unpacked", cause);
+        fails(206, cause);
         assertThat(file("ran")).doesNotExist();
         assertThat(file("../escaped")).doesNotExist();
     }
@@ -77,7 +77,7 @@ class ZipsIT extends WrapperHarness {
 
     @Test
     void aZipThatIsCutShortIsRefused() throws IOException {
-        refused(Arrays.copyOf(zip("data", "contents"), 50), "in.zip");
+        refused(Arrays.copyOf(zip("data", "contents"), 50), "it is damaged");
     }
 
     @ParameterizedTest
@@ -87,14 +87,9 @@ class ZipsIT extends WrapperHarness {
     }
 
     @Test
-    void aLinkCannotLeaveTheSlot() throws IOException {
-        refused(unixZip("up", LINK, ".."), "leaves the slot");
-    }
-
-    @Test
     void nothingIsWrittenThroughALinkThatLeavesTheSlot() throws IOException {
         Files.createSymbolicLink(file("up"), Path.of(".."));
-        refused(zip("up/escaped", "x"), "leaves the slot");
+        refused(zip("up/escaped", "x"), "through the link up");
     }
 
     @Test
@@ -114,7 +109,7 @@ class ZipsIT extends WrapperHarness {
     void aLinkToAMissingZipFailsTheJob() throws IOException {
         client.output("in.zip");
         job(unzip("in.zip"), task("true")).start();
-        fails(206, "in.zip cannot be unpacked");
+        fails(206, "in.zip is missing");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.baton.wrapper.jobxml;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.xml.XmlDocument;
 import dev.baton.engine.xml.XmlNode;
 import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
@@ -29,16 +30,16 @@ public final class JobReader {
     private JobReader() {}
 
     public static JobSpec read(Path file) throws IOException {
-        if (!Files.isRegularFile(file)) {
+        if (!Disk.isRegularFile(file)) {
             throw new BatonException(Tags.FILE + " is missing (" + file + ")");
         }
         XmlDocument.checkSize(Tags.FILE, file);
+        byte[] bytes = Files.readAllBytes(file);
         StringWriter text = new StringWriter();
-        try (Reader reader =
-                XmlStreamReader.builder().setByteArray(Files.readAllBytes(file)).get()) {
+        try (Reader reader = XmlStreamReader.builder().setByteArray(bytes).get()) {
             reader.transferTo(text);
         } catch (IOException e) {
-            throw Tags.error(1, "it cannot be read: " + e);
+            throw Tags.error(1, "its encoding cannot be read: " + e);
         }
         return parse(text.toString());
     }
@@ -87,8 +88,10 @@ public final class JobReader {
         if (warnings.size() > 1) {
             warnings.sort(Comparator.comparingInt(JobSpec.Warning::line));
         }
-        return new JobSpec(
+        JobSpec spec = new JobSpec(
                 List.copyOf(tasks), List.copyOf(daemons), List.copyOf(unzip), zip, graphics, List.copyOf(warnings));
+        ResultNames.check(spec);
+        return spec;
     }
 
     private static ProcessSpec process(Tags tags) {

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Runs a {@code <kernel_task>}. */
@@ -32,6 +33,7 @@ public final class KernelTask implements Baton.App {
 
     private final KernelSpec spec;
     private final Map<String, DeviceArray<?>> arrays = new HashMap<>();
+    private final Map<String, ArrayFile> inputs = new HashMap<>();
 
     /** A kernel that is ready to run, and the places where it takes the step's number. */
     private static final class Bound {
@@ -89,7 +91,7 @@ public final class KernelTask implements Baton.App {
             Output output = outputs.get(buffer.name());
             if (output != null) {
                 output.write(stream -> {
-                    stream.write(ArrayFile.header(buffer));
+                    stream.write(ArrayFile.header(buffer, Optional.ofNullable(inputs.get(buffer.name()))));
                     array.writeTo(stream);
                 });
             }
@@ -106,11 +108,12 @@ public final class KernelTask implements Baton.App {
         return job.output(buffer.output());
     }
 
-    private static <A> DeviceArray<A> declare(Job job, Buffer buffer, ElementType<A> type) {
+    private <A> DeviceArray<A> declare(Job job, Buffer buffer, ElementType<A> type) {
         if (buffer.input().isEmpty()) {
             return job.state().array(buffer.name(), type, buffer.count());
         }
         ArrayFile file = ArrayFile.check(buffer, job.input(buffer.input()));
+        inputs.put(buffer.name(), file);
         return job.state().array(buffer.name(), type, buffer.count(), file::readInto);
     }
 

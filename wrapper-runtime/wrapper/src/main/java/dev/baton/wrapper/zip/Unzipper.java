@@ -1,73 +1,113 @@
 package dev.baton.wrapper.zip;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
-import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import java.util.zip.CRC32;
 import java.util.zip.Inflater;
-import java.util.zip.InflaterInputStream;
-import java.util.zip.ZipEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
-import org.apache.commons.compress.archivers.zip.ZipFile;
 
-/** Unpacks a zip into a directory, and nowhere else. */
+/**
+ * Unpacks a zip into a directory, and nowhere else. Its links may point anywhere, and nothing is written through one.
+ * A zip that is at fault gives a {@link BatonException}. An {@link IOException} is this computer's fault.
+ */
 public final class Unzipper implements Closeable {
     private static final int BUFFER = 1 << 18;
     private static final int WRITE_BEHIND = 32 * BUFFER;
-    private static final int MAX_LINK = 4096;
+    private static final int MAX_LINK = 4095;
+    private static final int MAX_LINK_HOPS = 40;
+    private static final int OWNER_ALL = 0700;
+    private static final int OWNER_READS = 0500;
 
-    private final ZipFile zip;
+    private final ZipReader zip;
     private final Path root;
+    private final Platform platform;
     private final Runnable pause;
-    private final Map<String, ZipArchiveEntry> entries = new LinkedHashMap<>();
-    private final Set<Path> checkedDirectories = new HashSet<>();
+    private final Map<Path, ZipArchiveEntry> entries;
 
     /**
      * Opens a zip and checks every entry's name.
      *
      * @param pause is run between pieces of work, and may wait or throw
      */
-    public Unzipper(Path file, Path directory, Runnable pause) throws IOException {
+    public Unzipper(Path file, Path directory, Platform platform, Runnable pause) throws IOException {
+        this.platform = platform;
         this.pause = pause;
         root = directory.toRealPath();
-        zip = ZipFile.builder().setSeekableByteChannel(FileChannel.open(file)).get();
-        for (ZipArchiveEntry entry : Collections.list(zip.getEntries())) {
-            Path target = root.resolve(entry.getName().replace('\\', '/')).normalize();
-            if (!target.startsWith(root)) {
-                zip.close();
-                throw new IOException("the entry " + entry.getName() + " would leave the slot");
-            } else if (!target.equals(root)) {
-                entries.put(root.relativize(target).toString(), entry);
+        zip = new ZipReader(file);
+        try {
+            entries = EntryNames.of(zip.entries(), root, platform);
+            if (!platform.hasSymbolicLinks()) {
+                replaceLinksByTheirFiles();
             }
+        } catch (IOException | BatonException e) {
+            zip.close();
+            throw e;
         }
     }
 
-    /** The entries' paths, relative to the directory. */
+    // OLD
+    public Unzipper(Path file, Path directory, Runnable pause) throws IOException {
+        this(file, directory, Platform.current(), pause);
+    }
+
     public Set<String> names() {
-        return entries.keySet();
+        Set<String> names = new HashSet<>();
+        entries.keySet().forEach(name -> names.add(name.toString()));
+        return names;
+    }
+
+    public void extract(Collection<String> names) throws IOException {
+        extract(names.stream().map(Path::of).toList());
+    }
+    // END OLD
+
+    /** A link to one of the zip's files becomes a copy. Any other is unpacked as a file that holds the link's text. */
+    private void replaceLinksByTheirFiles() throws IOException {
+        Map<Path, ZipArchiveEntry> copies = new HashMap<>();
+        for (Map.Entry<Path, ZipArchiveEntry> link : entries.entrySet()) {
+            Path name = link.getKey();
+            ZipArchiveEntry found = link.getValue();
+            for (int hops = 0; found != null && found.isUnixSymlink() && hops < MAX_LINK_HOPS; hops++) {
+                name = name.resolveSibling(linkTarget(found)).normalize();
+                found = entries.get(name);
+            }
+            if (found != null && !found.isDirectory()) {
+                copies.put(link.getKey(), found);
+            }
+        }
+        entries.putAll(copies);
+    }
+
+    /** The entries' paths, relative to the directory. */
+    public Set<Path> entries() {
+        return Collections.unmodifiableSet(entries.keySet());
     }
 
     /** The bytes that the entries say they have. None is allowed to be larger than it says. */
@@ -79,15 +119,35 @@ public final class Unzipper implements Closeable {
         return (long) total;
     }
 
-    /** Unpacks these entries, over any files that are there. Nothing is synced. */
-    public void extract(Collection<String> names) throws IOException {
-        Queue<String> files = new ConcurrentLinkedQueue<>();
-        List<String> links = new ArrayList<>();
-        for (String name : names) {
+    /** Whether this file is what the entry would unpack to: the same link, or contents of the same size and CRC. */
+    public boolean holds(Path name, Path file) throws IOException {
+        ZipArchiveEntry entry = entry(name);
+        if (isLink(entry)) {
+            return Disk.isSymbolicLink(file) && Files.readSymbolicLink(file).equals(linkTarget(entry));
+        } else if (entry.isDirectory() || !Disk.isRegularFile(file) || Files.size(file) != entry.getSize()) {
+            return false;
+        }
+        try (FileChannel channel = FileChannel.open(file)) {
+            return Durable.checksum(channel, entry.getSize()).getValue() == entry.getCrc();
+        }
+    }
+
+    /** Unpacks these entries, over any files that are there and into read-only directories too. Nothing is synced. */
+    public void extract(Iterable<Path> names) throws IOException {
+        Queue<Path> files = new ConcurrentLinkedQueue<>();
+        List<Path> links = new ArrayList<>();
+        Set<Path> prepared = new HashSet<>();
+        // Deepest first, so that no directory is closed before those inside it.
+        Map<Path, Integer> modes = new TreeMap<>(Collections.reverseOrder());
+        for (Path name : names) {
             ZipArchiveEntry entry = entry(name);
-            makeDirectory(entry.isDirectory() ? root.resolve(name) : Durable.directoryOf(root.resolve(name)));
+            Path target = root.resolve(name);
+            prepareDirectory(entry.isDirectory() ? target : Durable.directoryOf(target), prepared, modes);
             if (!entry.isDirectory()) {
-                (entry.isUnixSymlink() ? links : files).add(name);
+                (isLink(entry) ? links : files).add(name);
+            } else if (hasMode(entry)) {
+                // A directory that its owner could not enter would hide its files from the job and from the client.
+                modes.put(target, entry.getUnixMode() | OWNER_READS);
             }
         }
         try (Workers workers = new Workers(Workers.COUNT)) {
@@ -99,33 +159,55 @@ public final class Unzipper implements Closeable {
                 Workers.result(result);
             }
         }
-        // Links come last, so that no file is written through one.
-        for (String name : links) {
-            link(name);
+        for (Path name : links) {
+            Path target = linkTarget(entry(name));
+            clear(name);
+            Files.createSymbolicLink(root.resolve(name), target);
+        }
+        for (Map.Entry<Path, Integer> directory : modes.entrySet()) {
+            platform.setMode(directory.getKey(), directory.getValue());
         }
     }
 
-    private ZipArchiveEntry entry(String name) {
-        return Objects.requireNonNull(entries.get(name), name);
+    private ZipArchiveEntry entry(Path name) {
+        return Objects.requireNonNull(entries.get(name), name::toString);
     }
 
-    private void makeDirectory(Path directory) throws IOException {
-        if (!directory.equals(root) && checkedDirectories.add(directory)) {
-            makeDirectory(Durable.directoryOf(directory));
-            if (!Files.isDirectory(directory)) {
-                Files.createDirectory(directory);
-            } else if (!directory.toRealPath().startsWith(root)) {
-                throw new IOException(root.relativize(directory) + " is a link that leaves the slot");
+    private boolean isLink(ZipArchiveEntry entry) {
+        return entry.isUnixSymlink() && platform.hasSymbolicLinks();
+    }
+
+    private static boolean hasMode(ZipArchiveEntry entry) {
+        return (entry.getUnixMode() & 0777) != 0;
+    }
+
+    /** Makes a directory and its parents, or makes them writable and notes the modes to go back to. */
+    private void prepareDirectory(Path directory, Set<Path> prepared, Map<Path, Integer> modes) throws IOException {
+        if (directory.equals(root) || !prepared.add(directory)) {
+            return;
+        }
+        prepareDirectory(Durable.directoryOf(directory), prepared, modes);
+        Optional<BasicFileAttributes> found = Disk.attributes(directory, NOFOLLOW_LINKS);
+        if (found.isEmpty()) {
+            Files.createDirectory(directory);
+        } else if (!found.get().isDirectory() || found.get().isOther()) {
+            // Windows reports a junction as a directory that is also something else.
+            throw new BatonException("its entries would be written through the "
+                    + (found.get().isRegularFile() ? "file " : "link ") + root.relativize(directory));
+        } else {
+            int mode = platform.mode(directory);
+            if ((mode & OWNER_ALL) != OWNER_ALL) {
+                modes.put(directory, mode);
+                platform.setMode(directory, mode | OWNER_ALL);
             }
         }
     }
 
-    private boolean extractAll(Queue<String> files) throws IOException {
+    private boolean extractAll(Queue<Path> files) throws IOException {
         byte[] buffer = new byte[BUFFER];
         Inflater inflater = new Inflater(true);
         try {
-            for (String name = files.poll(); name != null; name = files.poll()) {
-                inflater.reset();
+            for (Path name = files.poll(); name != null; name = files.poll()) {
                 extractFile(name, inflater, buffer);
             }
             return true;
@@ -135,60 +217,50 @@ public final class Unzipper implements Closeable {
         }
     }
 
-    private void extractFile(String name, Inflater inflater, byte[] buffer) throws IOException {
+    private void extractFile(Path name, Inflater inflater, byte[] buffer) throws IOException {
         ZipArchiveEntry entry = entry(name);
         Path target = root.resolve(name);
-        Files.deleteIfExists(target);
-        CRC32 crc = new CRC32();
-        long size = 0;
-        try (InputStream in = open(entry, inflater);
-                OutputStream out = new FileOutputStream(target.toFile())) {
-            for (int count;
-                    size <= entry.getSize() && (count = in.readNBytes(buffer, 0, buffer.length)) > 0;
-                    size += count) {
+        clear(name);
+        try (OutputStream out =
+                Files.newOutputStream(target, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            zip.read(entry, inflater, buffer, (bytes, count, before) -> {
                 pause.run();
-                crc.update(buffer, 0, count);
-                out.write(buffer, 0, count);
-                if ((size + count) % WRITE_BEHIND == 0 || (size > 0 && size + count == entry.getSize())) {
-                    Platform.current().startWriting(target);
+                out.write(bytes, 0, count);
+                if ((before + count) % WRITE_BEHIND == 0 || (before > 0 && before + count == entry.getSize())) {
+                    platform.startWriting(target);
                 }
-            }
-        } catch (IOException e) {
-            throw new IOException("the entry " + name + ": " + Text.cause(e), e);
+            });
         }
-        if (size != entry.getSize() || crc.getValue() != entry.getCrc()) {
-            throw new IOException("the entry " + name + " is damaged: its size or CRC is wrong");
-        }
-        if ((entry.getUnixMode() & 0777) != 0) {
-            Platform.current().setMode(target, entry.getUnixMode());
-        }
+        // The time first: the JDK opens the file to set it, which the mode may not allow.
         Files.setLastModifiedTime(target, FileTime.fromMillis(entry.getTime()));
+        if (hasMode(entry)) {
+            platform.setMode(target, entry.getUnixMode());
+        }
     }
 
-    /** The library inflates in pieces of 512 bytes, which is slow, so the usual method gets a larger buffer. */
-    private InputStream open(ZipArchiveEntry entry, Inflater inflater) throws IOException {
-        if (entry.getMethod() != ZipEntry.DEFLATED || !zip.canReadEntryData(entry)) {
-            return zip.getInputStream(entry);
+    /** Removes the file or link that is in an entry's place. */
+    private void clear(Path name) throws IOException {
+        Optional<BasicFileAttributes> found = Disk.attributes(root.resolve(name), NOFOLLOW_LINKS);
+        if (found.isPresent() && found.get().isDirectory()) {
+            throw new BatonException("its entry " + name + " would replace a directory");
+        } else if (found.isPresent()) {
+            Durable.delete(root.resolve(name));
         }
-        return new InflaterInputStream(
-                zip.getRawInputStream(entry), inflater, (int) Math.min(1 << 16, 1 + entry.getCompressedSize()));
     }
 
-    private void link(String name) throws IOException {
-        Path link = root.resolve(name);
-        try (InputStream in = zip.getInputStream(entry(name))) {
-            Path target = Path.of(new String(in.readNBytes(MAX_LINK), UTF_8));
-            if (!Durable.directoryOf(link)
-                            .toRealPath()
-                            .resolve(target)
-                            .normalize()
-                            .startsWith(root)
-                    || !Durable.directoryOf(link).toRealPath().startsWith(root)) {
-                throw new IOException("the entry " + name + " is a link that leaves the slot");
-            }
-            Files.deleteIfExists(link);
-            Files.createSymbolicLink(link, target);
+    private Path linkTarget(ZipArchiveEntry link) throws IOException {
+        String what = "the link " + link.getName();
+        if (link.getSize() <= 0 || link.getSize() > MAX_LINK) {
+            throw new BatonException(what + " is damaged: its target has " + link.getSize() + " bytes");
         }
+        ByteArrayOutputStream target = new ByteArrayOutputStream();
+        Inflater inflater = new Inflater(true);
+        try {
+            zip.read(link, inflater, new byte[MAX_LINK], (bytes, count, before) -> target.write(bytes, 0, count));
+        } finally {
+            inflater.end();
+        }
+        return EntryNames.path(target.toByteArray(), "the target of " + what, platform);
     }
 
     @Override

@@ -6,9 +6,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-/** Runs pieces of work on a few threads. */
+/** Runs pieces of work on a few threads, or on the caller's if the system has none to spare. */
 final class Workers implements AutoCloseable {
     static final int COUNT = Math.min(4, Runtime.getRuntime().availableProcessors());
 
@@ -19,7 +20,14 @@ final class Workers implements AutoCloseable {
     }
 
     <T> Future<T> start(Callable<T> work) {
-        return pool.submit(work);
+        FutureTask<T> task = new FutureTask<>(work);
+        try {
+            pool.execute(task);
+        } catch (OutOfMemoryError noThread) {
+            // A task runs only once, even if the pool has queued it as well.
+            task.run();
+        }
+        return task;
     }
 
     /** Waits for a result, and throws what the work threw. */

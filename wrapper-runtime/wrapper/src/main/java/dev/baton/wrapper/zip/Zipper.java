@@ -1,5 +1,8 @@
 package dev.baton.wrapper.zip;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
 import java.io.BufferedInputStream;
@@ -10,19 +13,22 @@ import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
+import org.apache.commons.compress.archivers.zip.UnixStat;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
@@ -56,14 +62,19 @@ public final class Zipper {
     /**
      * Writes the zip durably.
      *
-     * @param files each entry's name, and the file that it holds
+     * @param files each becomes an entry with its file's name, without the directory
      * @param pause is run between pieces of work, and may wait or throw
      */
-    public static void write(Path zip, Map<String, Path> files, Runnable pause) throws IOException {
+    public static void write(Path zip, Collection<Path> files, Platform platform, Runnable pause) throws IOException {
         Map<Path, Long> sizes = new LinkedHashMap<>();
-        for (Path file : files.values()) {
+        boolean text = true;
+        for (Path file : files) {
             sizes.put(file, Files.size(file));
+            byte[] name = platform.nameBytes(file.getName(file.getNameCount() - 1));
+            text &= Arrays.equals(name, new String(name, UTF_8).getBytes(UTF_8));
         }
+        // A zip that has a name which is not UTF-8 marks none as text, and each byte stays as it is.
+        Charset names = text ? UTF_8 : ISO_8859_1;
         Durable.replace(zip, channel -> {
             try (Workers workers = new Workers(Workers.COUNT);
                     FileChannel spool = FileChannel.open(
@@ -75,26 +86,30 @@ public final class Zipper {
                 Zipper zipper = new Zipper(workers, sizes, pause);
                 // Finished but not closed: the channel still has to be synced.
                 ZipArchiveOutputStream out = new ZipArchiveOutputStream(channel);
-                for (Map.Entry<String, Path> file : files.entrySet()) {
-                    zipper.add(
-                            out,
-                            spool,
-                            file.getKey(),
-                            file.getValue(),
-                            Objects.requireNonNull(sizes.get(file.getValue())));
+                out.setEncoding(names.name());
+                for (Map.Entry<Path, Long> file : sizes.entrySet()) {
+                    Path path = file.getKey();
+                    String name = new String(platform.nameBytes(path.getName(path.getNameCount() - 1)), names);
+                    ZipArchiveEntry entry = new ZipArchiveEntry(name);
+                    entry.setUnixMode(UnixStat.FILE_FLAG | platform.mode(path));
+                    entry.setTime(Files.getLastModifiedTime(path).toMillis());
+                    zipper.add(out, spool, entry, file.getValue());
                 }
                 out.finish();
             }
         });
     }
 
-    private void add(ZipArchiveOutputStream out, FileChannel spool, String name, Path file, long size)
+    // OLD
+    public static void write(Path zip, Map<String, Path> files, Runnable pause) throws IOException {
+        write(zip, files.values(), Platform.current(), pause);
+    }
+    // END OLD
+
+    private void add(ZipArchiveOutputStream out, FileChannel spool, ZipArchiveEntry entry, long size)
             throws IOException {
-        ZipArchiveEntry entry = new ZipArchiveEntry(name);
         entry.setMethod(ZipEntry.DEFLATED);
         entry.setSize(size);
-        entry.setTime(Files.getLastModifiedTime(file).toMillis());
-        entry.setUnixMode(0100000 | Platform.current().mode(file));
         // The library needs the CRC and the deflated size first, so all but the last piece wait in a file.
         CRC32 crc = new CRC32();
         spool.truncate(0);
