@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Baton;
 import dev.baton.Source;
+import dev.baton.engine.checkpoint.Checkpoint;
+import dev.baton.engine.checkpoint.CheckpointStore;
+import dev.baton.engine.io.DamagedFileException;
 import dev.baton.engine.io.Durable;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
@@ -18,8 +21,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,7 +70,11 @@ class CrashCampaignIT {
                         .kernel("mix_in")
                         .over(cells.count());
                 long[] one = new long[1];
+                var begun = new AtomicBoolean();
                 job.loop(400, step -> {
+                    if (!begun.getAndSet(true)) {
+                        job.log("first step: " + step);
+                    }
                     mix.with(cells, sum.get()).launch();
                     cells.read(step, one);
                     history[(int) step % history.length] ^= one[0];
@@ -99,6 +109,7 @@ class CrashCampaignIT {
                 }
             }
         }
+        assertThat(counts).containsKey("starts that resumed");
     }
 
     /** Each job has caches of its own, so that it has to compile. */
@@ -114,8 +125,10 @@ class CrashCampaignIT {
         while (counts.getOrDefault("kills", 0) < kills) {
             Set<Path> before = Set.copyOf(checkpointFolder(client));
             int logged = client.log().length();
+            long saved = newestIntactStep(client);
             awaitMoment(client.start(), before, logged);
             Exit exit = client.kill();
+            checkResumed(client, logged, saved);
             if (exit.verdict() == Exit.Verdict.SUCCESS) {
                 return;
             }
@@ -139,7 +152,31 @@ class CrashCampaignIT {
                 damage("cache files", list(client.project().resolve("baton_kernels")));
             }
         }
-        client.start().awaitSuccess();
+        int logged = client.log().length();
+        long saved = newestIntactStep(client);
+        checkResumed(client.start().awaitSuccess(), logged, saved);
+    }
+
+    /** Right outputs alone would not show that any work was kept. So the app's first step in each start must be the one that was saved. */
+    private void checkResumed(StandInClient client, int logged, long saved) {
+        Matcher first =
+                Pattern.compile("first step: (\\d+)\n").matcher(client.log().substring(logged));
+        if (first.find()) {
+            assertThat(Long.parseLong(first.group(1))).as(client.log()).isEqualTo(saved);
+            count(saved > 0 ? "starts that resumed" : "starts from nothing");
+        }
+    }
+
+    private static long newestIntactStep(StandInClient client) throws IOException {
+        for (Path file : new CheckpointStore(client.slot().resolve("baton_state/app")).files()) {
+            try (Checkpoint checkpoint = Checkpoint.open(file)) {
+                checkpoint.verify();
+                return checkpoint.label().step();
+            } catch (DamagedFileException e) {
+                System.out.println("crash campaign: " + file.getFileName() + " is damaged");
+            }
+        }
+        return 0;
     }
 
     /** Waits for a landmark and then for a random time, so that every phase is hit however slow the computer is. */

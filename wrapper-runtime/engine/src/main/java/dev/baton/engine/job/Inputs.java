@@ -49,7 +49,7 @@ final class Inputs {
         List<String> names = new ArrayList<>();
         boolean learnt = false;
         for (Map.Entry<String, Path> file : files.entrySet()) {
-            String key = file.getKey() + " " + platform.stamp(file.getValue());
+            String key = file.getKey() + " " + platform.stampOf(file.getValue()).orElse("");
             if (!known.has(key) && Disk.isRegularFile(file.getValue())) {
                 try (FileChannel channel = FileChannel.open(file.getValue())) {
                     known.put(

@@ -141,6 +141,11 @@ final class Outputs {
 
     /** Takes back what only an earlier start wrote, so that the list holds exactly the finished job's results. */
     void finish() throws IOException {
+        for (Object lock : writeLocks.values()) {
+            synchronized (lock) {
+                // Another thread's write has now ended, well or badly.
+            }
+        }
         resume(0);
     }
 
