@@ -4,7 +4,6 @@ import dev.baton.device.Fingerprint;
 import dev.baton.device.RestartRule.Change;
 import dev.baton.device.RestartRule.Seat;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -19,10 +18,11 @@ public final class RecoveryRule {
     public static final int MOST_WAITS = 24;
 
     private static final int FEWEST_WAITS = 5;
-    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(30);
+    private static final long LONGEST_BACKOFF_MINUTES = 30;
+    private static final long LONGEST_DELAY_HOURS = 6;
 
-    /** How long a client lets a job keep a GPU that an earlier job is waiting for, by default. */
-    private static final Duration TIME_SLICE = Duration.ofHours(1);
+    /** Delays that differ by this much end at different schedulings of the client. */
+    private static final long TURN_SECONDS = Waits.SCHEDULING_SECONDS + 5;
 
     private RecoveryRule() {}
 
@@ -102,6 +102,10 @@ public final class RecoveryRule {
         Optional<Work> usable =
                 now.setAside().isPresent() && now.setAside().get().fits(here) ? now.setAside() : Optional.empty();
         if (!current.fits(here)) {
+            Optional<Work> own = now.earlier().filter(work -> work.changeTo(here) == Change.NONE);
+            if (own.isPresent() && stake(current, own.get()).compareTo(LITTLE) <= 0) {
+                return new GoBack("the newest checkpoint is another GPU's, and the one before is nearly as far");
+            }
             return displaced(now, current, usable);
         }
         Optional<Work> best = now.event() == Event.START ? Optional.of(current) : now.earlier();
@@ -137,7 +141,10 @@ public final class RecoveryRule {
         } else if (stake.compareTo(LITTLE) <= 0) {
             obstacle = "too little is at stake to wait";
         } else {
-            Duration delay = delay(home.get(), now.waits(), host.now());
+            Duration longer = delayWhileBusy(home.get(), now.waits());
+            Duration delay = now.waits().endedWithATimeSlice(host.now()) && leavesTime(host, current, longer)
+                    ? longer
+                    : delay(home.get(), idle);
             int count = now.waits().count();
             if (count >= (host.underClient() ? waitsFor(stake) : 1) || idle.compareTo(stake) >= 0) {
                 obstacle = "its GPU did not come in " + count + (count == 1 ? " wait" : " waits");
@@ -183,17 +190,21 @@ public final class RecoveryRule {
      * A client gives a job the lowest free number, so waiting jobs must come back in the order of the numbers that they
      * want, a scheduling period apart. A job that keeps finding the wrong GPU free waits longer each time, which lets
      * the client fetch other work for that GPU.
-     *
-     * <p>If long jobs have taken the GPUs, all waiting jobs would get them together when the time slice ends, and be
-     * swapped again. So they then come back after the slice, one at a time, and in another order at each try.
      */
-    private static Duration delay(Seat home, Waits waits, Instant now) {
-        long turn = Waits.SCHEDULING_SECONDS + 5;
-        if (waits.lastWait(now).compareTo(LONGEST_BACKOFF.plusMinutes(15)) > 0) {
-            return TIME_SLICE.plusSeconds(turn * (1 + (home.number() + 1) * (waits.count() + 1) % 7));
-        }
-        long backoffMinutes = Math.min(waits.idleAt(now).toMinutes() / 2, LONGEST_BACKOFF.toMinutes());
-        return Duration.ofSeconds(3 + turn * home.number()).plusMinutes(backoffMinutes);
+    private static Duration delay(Seat home, Duration idle) {
+        long backoffMinutes = Math.min(idle.toMinutes() / 2, LONGEST_BACKOFF_MINUTES);
+        return Duration.ofSeconds(3 + TURN_SECONDS * home.number()).plusMinutes(backoffMinutes);
+    }
+
+    /**
+     * The delay while long jobs hold every GPU. With a short one, all waiting jobs would push those out together at the
+     * end of each time slice, and be swapped again. So they come back after the slice, one at a time and in another
+     * order at each try. The delay grows, as it costs nothing: the end of any job cancels it.
+     */
+    private static Duration delayWhileBusy(Seat home, Waits waits) {
+        int place = (home.number() + 1) * (waits.count() + 1) % 7;
+        return Duration.ofHours(Math.min(LONGEST_DELAY_HOURS, waits.delay().toHours() + 1))
+                .plusSeconds(TURN_SECONDS * (1 + place));
     }
 
     /**
@@ -204,7 +215,7 @@ public final class RecoveryRule {
         long whole =
                 (long) (work.running().toSeconds() / (work.progress() > 0 ? Math.max(1e-6, work.progress()) : 0.5));
         long needed =
-                delay.toSeconds() + Waits.SCHEDULING_SECONDS + Math.min(whole, TIME_SLICE.toSeconds()) + 2 * whole;
+                delay.toSeconds() + Waits.SCHEDULING_SECONDS + Math.min(whole, Waits.TIME_SLICE_SECONDS) + 2 * whole;
         return host.timeLeft().isEmpty() || needed <= host.timeLeft().get().toSeconds();
     }
 

@@ -18,22 +18,27 @@ public record Waits(int count, Duration idle, Instant since, Duration delay) {
     /** The client looks for a job to start this often, and whenever one exits. */
     static final long SCHEDULING_SECONDS = 60;
 
+    /** How long a client lets a job keep a GPU that an earlier job is waiting for, by default. */
+    static final long TIME_SLICE_SECONDS = 3600;
+
     /** How much later than the client's scheduling a job may come to decide. */
     private static final long START_SECONDS = 10;
 
     /**
      * The idle time, with the last wait's. A job cannot see the other jobs. But if it is started at the very first
-     * scheduling after its delay, a GPU stood free for it; at any other time, another job has just given one up.
+     * scheduling after its delay, a GPU stood free for it; at any other time, another job has just given one up. A
+     * delay of hours is asked for only when every GPU is busy.
      */
     Duration idleAt(Instant now) {
         long firstScheduling = (delay.toSeconds() / SCHEDULING_SECONDS + 1) * SCHEDULING_SECONDS;
         long late = Duration.between(since, now).toSeconds() - firstScheduling;
-        return count > 0 && late >= -1 && late <= START_SECONDS ? idle.plusSeconds(firstScheduling) : idle;
+        return count > 0 && delay.toHours() == 0 && late >= -1 && late <= START_SECONDS ? idle.plusSeconds(firstScheduling) : idle;
     }
 
-    /** How long the last wait has really lasted. */
-    Duration lastWait(Instant now) {
-        return count > 0 ? Duration.between(since, now) : Duration.ZERO;
+    /** Whether the job seems to have been started because another job's time slice was over: no GPU was free. */
+    boolean endedWithATimeSlice(Instant now) {
+        long late = Duration.between(since, now).toSeconds() - Math.max(delay.toSeconds(), TIME_SLICE_SECONDS);
+        return count > 0 && late >= -START_SECONDS && late <= TIME_SLICE_SECONDS + SCHEDULING_SECONDS;
     }
 
     /** One line of text, for {@link #decode}. */

@@ -24,9 +24,6 @@ final class ClientModel {
     private static final long PERIOD = 60;
     private static final long TIME_SLICE = 3600;
 
-    /** How long a job holds a GPU before it postpones. */
-    private static final long REFUSAL_SECONDS = 2;
-
     /** The client stops, and starts again with these GPUs. */
     record Restart(long time, List<Gpu> gpus) {}
 
@@ -46,8 +43,13 @@ final class ClientModel {
             return gpu >= 0;
         }
 
+        /** How long the job holds a GPU before it postpones. It varies, so jobs exit in any order. */
+        long refusalSeconds() {
+            return 1 + (job.length() + since) % 3;
+        }
+
         long exit() {
-            return since + (delay >= 0 ? REFUSAL_SECONDS : job.secondsLeft());
+            return since + (delay >= 0 ? refusalSeconds() : job.secondsLeft());
         }
     }
 

@@ -72,6 +72,15 @@ class RecoveryRuleTest {
     }
 
     @Example
+    void whileLongJobsHoldEveryGpuItComesBackAfterTheirTimeSlice() {
+        Work work = bound(OSPREY, 0.5, 6000);
+        Waits waits = ((Wait) start(work, ON_KESTREL)).waits();
+        Host anHourLater = onKestrel(ALL, InitData.NONE, NOW.plusSeconds(3630));
+        Wait wait = (Wait) RecoveryRule.decide(Situation.atStart(work, Optional.empty(), anHourLater, waits));
+        assertThat(wait.delay()).isBetween(Duration.ofMinutes(61), Duration.ofMinutes(70));
+    }
+
+    @Example
     void withNoClientItNamesTheDeviceOnceAndThenStartsOver() {
         Host host = Host.of(new Assignment.Free(""), Optional.of(KESTREL), ALL, false, InitData.NONE, NOW);
         Work work = bound(MERLIN, 0.5, 600);
@@ -96,8 +105,8 @@ class RecoveryRuleTest {
     @Example
     void aRefusalBlamesTheGpuIfThatChangedAndElseTheCheckpoint() {
         Work own = opaque(seat("Kestrel", 0));
-        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.of(own)))
-                .isInstanceOf(Wait.class);
+        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.empty())).isInstanceOf(Wait.class);
+        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.of(own))).isInstanceOf(GoBack.class);
         assertThat(after(Event.REFUSED, own, Optional.of(own))).isInstanceOf(GoBack.class);
         assertThat(after(Event.REFUSED, own, Optional.empty()))
                 .isEqualTo(new StartOver("the newest checkpoint is unusable", false));
