@@ -114,6 +114,7 @@
     </subpackage>
     <subpackage name="recovery">
       <allow pkg="dev.baton.wrapper.recovery"/>
+      <allow class="dev.baton.engine.cache.FlatSource"/>
       <allow pkg="dev.baton.wrapper.process"/>
       <allow pkg="dev.baton.wrapper.jobxml"/>
       <allow pkg="dev.baton.wrapper.zip"/>

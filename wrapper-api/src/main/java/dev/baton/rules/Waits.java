@@ -32,7 +32,9 @@ public record Waits(int count, Duration idle, Instant since, Duration delay) {
     Duration idleAt(Instant now) {
         long firstScheduling = (delay.toSeconds() / SCHEDULING_SECONDS + 1) * SCHEDULING_SECONDS;
         long late = Duration.between(since, now).toSeconds() - firstScheduling;
-        return count > 0 && delay.toHours() == 0 && late >= -1 && late <= START_SECONDS ? idle.plusSeconds(firstScheduling) : idle;
+        return count > 0 && delay.toHours() == 0 && late >= -1 && late <= START_SECONDS
+                ? idle.plusSeconds(firstScheduling)
+                : idle;
     }
 
     /** Whether the job seems to have been started because another job's time slice was over: no GPU was free. */

@@ -105,8 +105,10 @@ class RecoveryRuleTest {
     @Example
     void aRefusalBlamesTheGpuIfThatChangedAndElseTheCheckpoint() {
         Work own = opaque(seat("Kestrel", 0));
-        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.empty())).isInstanceOf(Wait.class);
-        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.of(own))).isInstanceOf(GoBack.class);
+        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.empty()))
+                .isInstanceOf(Wait.class);
+        assertThat(after(Event.REFUSED, opaque(seat("Osprey", 1)), Optional.of(own)))
+                .isInstanceOf(GoBack.class);
         assertThat(after(Event.REFUSED, own, Optional.of(own))).isInstanceOf(GoBack.class);
         assertThat(after(Event.REFUSED, own, Optional.empty()))
                 .isEqualTo(new StartOver("the newest checkpoint is unusable", false));

@@ -3,12 +3,16 @@ package dev.baton.runtime.wrapper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.testkit.Exit;
+import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The restart rule for process tasks. */
 class GpuChangeIT extends WrapperHarness {
@@ -62,7 +66,7 @@ class GpuChangeIT extends WrapperHarness {
         finishOn(computer(computer), number);
         assertThat(lines("out")).containsExactly(output.split(" "));
         assertThat(lines("first")).hasSize(1);
-        assertThat(client.log().matches("(?s).*restart: [^\n]*Kestrel.* -> .*Osprey.*: starting over.* lost.*"))
+        assertThat(client.log().matches("(?s).*restart: [^\n]*Kestrel.* -> .*Osprey.*; starting over.* lost.*"))
                 .as(client.log())
                 .isEqualTo(output.equals("began"));
     }
@@ -100,21 +104,88 @@ class GpuChangeIT extends WrapperHarness {
     }
 
     @Test
-    void aFailureAfterACheckpointOnTheNewGpuIsTheTasksOwn() throws IOException {
-        job(task("[ -e restart ] && put restart again && exit 1\n" + PORTABLE, CHECKPOINT));
+    void aFailureAfterProgressOnTheNewGpuIsTheTasksOwn() throws IOException {
+        String goesOn = "[ -e restart ] && { put restart again; put done 0.5; await fail; exit 1; }\n";
+        job(task(goesOn + PORTABLE, CHECKPOINT, tag("fraction_done_filename", "done")));
         begin(TwoGpus.DIFFERENT);
-        on(TwoGpus.DIFFERENT, 1).start();
+        on(TwoGpus.DIFFERENT, 1).start().awaitLog("resuming the task as it is, no saved work lost");
+        signal("fail");
         fails(195, "exit status 1");
         assertThat(client.log()).doesNotContain("starting over");
     }
 
-    @Test
-    void aStopOnTheNewGpuBeforeItSavesDoesNotHideTheChange() throws IOException {
-        job(task("[ -e restart ] && await ../../go\n" + FUSSY, CHECKPOINT, OUT));
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStopOnTheNewGpuBeforeItSavesDoesNotHideTheChange(boolean declared) throws IOException {
+        String slow = "[ -e restart ] && touch restart ../../trying && await ../../go\n";
+        job(task(slow + FUSSY, declared ? CHECKPOINT : "", OUT));
         begin(TwoGpus.DIFFERENT);
-        on(TwoGpus.SWAPPED, 0).start().awaitLog("resuming the task as it is");
+        on(TwoGpus.SWAPPED, 0).start();
+        awaitFile("../../trying");
         quit();
         assertThat(finishOn(TwoGpus.SWAPPED, 0).read("out")).isEqualTo("began\n");
+        assertThat(client.log()).containsOnlyOnce("restart: ").doesNotContain("no saved work lost");
+    }
+
+    /** The client says that the job has run for an hour, so that much is at stake. */
+    @ParameterizedTest
+    @ValueSource(strings = {"touch restart", "mv restart restart.old", ": >restart", "echo junk >restart"})
+    void aRefusedAttemptIsUndoneAndTheJobWaitsForItsGpu(String meddling) throws IOException {
+        String meddler =
+                "[ -e restart ] && [ $(cat restart) != $MODEL ] && { echo refused; " + meddling + "; exit 1; }\n";
+        job(task(meddler + PORTABLE, CHECKPOINT, OUT));
+        begin(TwoGpus.DIFFERENT);
+        on(TwoGpus.DIFFERENT, 1).set("starting_elapsed_time", 3600).start();
+        assertThat(client.awaitExit().verdict()).as(client.log()).isEqualTo(Exit.Verdict.POSTPONED);
+        assertThat(client.read("boinc_temporary_exit")).startsWith("3\nWaiting for GPU 0 (Kestrel), to keep 60 min");
+        assertThat(file("restart")).hasContent("Kestrel");
+        assertThat(file("restart.old")).doesNotExist();
+        assertThat(finishOn(TwoGpus.DIFFERENT, 0).read("out")).isEqualTo("began\nresumed\n");
+    }
+
+    @Test
+    void aJobThatKnowsItsBindingWaitsWithoutTryingAndGivesUpAtItsDeadline() throws IOException {
+        job(task("echo $MODEL >>../../runs\n" + FUSSY, CHECKPOINT, OUT));
+        begin(TwoGpus.DIFFERENT);
+        for (int wait = 0; wait < 2; wait++) {
+            on(TwoGpus.DIFFERENT, 1).set("starting_elapsed_time", 3600).start();
+            assertThat(client.awaitExit().verdict()).isEqualTo(Exit.Verdict.POSTPONED);
+        }
+        client.set("computation_deadline", System.currentTimeMillis() / 1000 + 3600);
+        assertThat(finishOn(TwoGpus.DIFFERENT, 1).log()).contains("the deadline is too near");
+        assertThat(lines("../../runs")).containsExactly("Kestrel", "Osprey", "Osprey");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "<device_bound/>"})
+    void aJobThatAlternatesBetweenTwoGpusEnds(String bound) throws IOException {
+        String oneStepATurn = """
+                n=0; [ ! -e restart ] || { read model n <restart; [ $model = $MODEL ] || exit 1; }
+                n=$((n + 1)); echo $MODEL $n; put restart "$MODEL $n"; [ $n = 2 ] && exit
+                put done 0.$n; touch ../../stepped; await never
+                """;
+        job(task(oneStepATurn, CHECKPOINT, OUT, tag("fraction_done_filename", "done"), bound));
+        for (int number : List.of(0, 1)) {
+            on(TwoGpus.DIFFERENT, number).start().awaitLog(number == 0 ? "Kestrel" : "Osprey");
+            awaitFile("../../stepped");
+            Files.delete(file("../../stepped"));
+            quit();
+        }
+        assertThat(finishOn(TwoGpus.DIFFERENT, 0).read("out")).isEqualTo("Kestrel 1\nKestrel 2\n");
+        assertThat(client.log()).contains("10.0% of /bin/sh set aside", "taking up the 10.0%");
+    }
+
+    @Test
+    void aDriverThatIsDownCostsNoWork() throws IOException {
+        job(task("[ $OCL_ICD_VENDORS = none ] && exit 1\n" + PORTABLE, CHECKPOINT, OUT));
+        for (int start = 0; start < 2; start++) {
+            client.moveTo(new Place("nowhere", Place.gpu("ATI", 0).initData(), Map.of("OCL_ICD_VENDORS", "none")));
+            assertThat(client.start().awaitExit().verdict()).as(client.log()).isEqualTo(Exit.Verdict.POSTPONED);
+            if (start == 0) {
+                begin(TwoGpus.DIFFERENT);
+            }
+        }
+        assertThat(finishOn(TwoGpus.DIFFERENT, 0).read("out")).isEqualTo("began\nresumed\n");
     }
 
     private static final String COMPILING =

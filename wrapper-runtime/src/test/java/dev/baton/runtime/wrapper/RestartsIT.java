@@ -3,6 +3,7 @@ package dev.baton.runtime.wrapper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.runtime.NativeTools;
+import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -113,7 +114,82 @@ class RestartsIT extends WrapperHarness {
         assertThat(out).hasContent("run\nrun");
     }
 
-    /** A power cut cannot be staged, so this checks the order of the system calls that decide what survives one. */
+    /** Refuses a restart file that is not whole. Its first run saves, and waits. */
+    private static final String COUNTER = """
+            if [ -e restart ]; then grep -q whole restart || { echo refused; exit 1; }; echo resumed
+            else echo began; put restart whole; fi
+            touch ../../ready; await ../../go
+            """;
+
+    private static final String SAVING = tag("checkpoint_filename", "restart") + tag("stdout_filename", "out");
+
+    @Test
+    void aBadRestartFileGoesBackToTheLastGoodOne() throws IOException {
+        job(task(COUNTER, SAVING)).start();
+        client.await(
+                "a checkpoint is kept", () -> client.read("baton_state/job-b").contains("earlier.snapshot"));
+        client.kill();
+        write("restart", "who");
+        signal("../../go").start().awaitSuccess();
+        assertThat(lines("out")).containsExactly("began", "resumed");
+        assertThat(client.log()).containsOnlyOnce("restart: ").contains("going back");
+    }
+
+    @Test
+    void aBadRestartFileWithNoneBeforeItStartsOver() throws IOException {
+        String torn = "[ -e ../../ready ] || { echo who >restart; touch ../../ready; await never; }\n";
+        job(task("echo once >>../../first"), task(torn + COUNTER, SAVING)).start();
+        awaitFile("../../ready");
+        quit();
+        signal("../../go").start().awaitSuccess();
+        assertThat(lines("out")).containsExactly("began");
+        assertThat(lines("../../first")).hasSize(1);
+    }
+
+    @Test
+    void aBrokenTaskStartsOverOnceAndThenFails() throws IOException {
+        job(task("echo run >>../../runs; [ -e ../../go ] && exit 3; touch ../../ready; await never"))
+                .start();
+        awaitFile("../../ready");
+        quit();
+        signal("../../go").start();
+        fails(195, "starting over", "exit status 3");
+        client.start();
+        fails(195, "exit status 3");
+        assertThat(lines("../../runs")).hasSize(4);
+    }
+
+    @Test
+    void aTaskThatIsKilledFromOutsideIsPostponedAndResumes() throws IOException {
+        job(task("[ -e restart ] || { put restart whole; kill -KILL $$; }\n" + COUNTER, SAVING));
+        assertThat(client.start().awaitExit().verdict()).isEqualTo(Exit.Verdict.POSTPONED);
+        signal("../../go").start().awaitSuccess();
+        assertThat(lines("out")).containsExactly("resumed");
+    }
+
+    @Test
+    void aRestartedTasksLowerProgressIsBelievedAndNoCheckpointIsMadeUp() throws IOException {
+        job(task("[ -e second ] && put done 0.1 || put done 0.9; await never", tag("fraction_done_filename", "done")));
+        client.start().awaitProgress(0.9);
+        quit();
+        signal("second")
+                .start()
+                .await(
+                        "it falls",
+                        () -> !client.reports().isEmpty() && client.report().fraction() == 0.1);
+        assertThat(client.reports()).allMatch(report -> report.checkpointCpu() == 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"wu_name", "result_name"})
+    void aSlotThatHoldsAnotherJobsFilesIsRefused(String name) throws IOException {
+        job(task("echo run >>runs")).set(name, "first").start().awaitSuccess();
+        client.set(name, "second").start();
+        fails(206, "the slot was not emptied");
+        assertThat(lines("runs")).hasSize(1);
+    }
+
+    /** This checks the order of the system calls that decide what survives one. */
     @Test
     void outputsAreSyncedBeforeTheTaskIsRecordedAsFinished() throws IOException {
         NativeTools.need(NativeTools.installed("strace"), "strace");

@@ -8,6 +8,8 @@ import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Starting over puts the job's files back exactly, or fails. These GPUs do not exist, and so differ by number. */
@@ -137,8 +139,44 @@ class StartOverIT extends WrapperHarness {
     }
 
     @Test
-    void aJobWithoutAGpuKeepsNoCopies() throws IOException {
+    void pipesClosedDirectoriesAndNamesThatAreNotTextComeBack() throws IOException {
+        String first =
+                "mkfifo pipe; mkdir -p fixed/deep; echo a >fixed/deep/a; chmod -R a-w fixed; echo b >$(printf 'caf\\351')";
+        String damage = """
+                rm pipe caf*; mkfifo other; chmod -R u+w fixed; echo x >fixed/deep/a; touch fixed/new; chmod 0 fixed
+                mkdir -p closed/in; touch closed/in/x $(printf '\\377'); chmod 0 closed/in closed
+                """;
+        job(task(first), damaging(damage));
+        move().awaitSuccess();
+        assertThat(Files.mismatch(file("../../survey0"), file("../../survey1"))).isEqualTo(-1);
+        assertThat(client.log()).doesNotContain("from the first task");
+    }
+
+    @Test
+    void manyQuickTasksShareABaselineAndStartOverFromIt() throws IOException {
+        List<String> tasks = new ArrayList<>();
+        for (int i = 0; i < 30; i++) {
+            tasks.add(program("/bin/sh", "-c \"echo " + i + " >>order\""));
+        }
+        tasks.add(damaging("echo damage >>order"));
+        job(tasks.toArray(String[]::new));
+        moveAndCompare();
+        assertThat(lines("order")).hasSize(30).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void copiesMakeWayWhenTheJobNearsItsDiskBound() throws IOException {
+        client.set("rsc_disk_bound", 1_000_000);
+        write("input", LARGE.repeat(4));
+        job(task("head -c 880000 /dev/zero >large; await go")).start().awaitLog("near its disk bound");
+        client.await("the copies go", () -> Files.notExists(file("baton_state/originals")));
+        signal("go").awaitSuccess();
+    }
+
+    @Test
+    void aJobRunsWhenNoCopyCanBeKept() throws IOException {
+        write("baton_state/originals", "in the way");
         job(task("true")).start().awaitSuccess();
-        assertThat(file("baton_state")).isDirectoryNotContaining("glob:**/{originals,baseline*}");
+        assertThat(client.log()).contains("cannot be kept");
     }
 }

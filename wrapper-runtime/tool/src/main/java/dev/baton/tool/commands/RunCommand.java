@@ -7,9 +7,8 @@ import dev.baton.engine.client.Ending;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
-import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Log;
-import dev.baton.wrapper.process.JobRecord;
 import dev.baton.wrapper.run.JobRun;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,35 +38,30 @@ final class RunCommand implements Callable<Integer> {
 
     @Option(
             names = "--again",
-            description = "Forget the checkpoints and the finished tasks first. The tasks' own files stay.")
+            description =
+                    "Run the job from its start. The files that the earlier run made are moved to baton_state/earlier.")
     boolean again;
 
     @Override
     public Integer call() throws IOException {
         Slot slot = new Slot(Format.directory(directory).toRealPath());
-        if (!Files.exists(slot.file("job.xml"))) {
+        if (!Disk.exists(slot.file("job.xml"))) {
             throw new BatonException("there is no job.xml in " + directory);
         }
         List<String> all = new ArrayList<>(device == null ? List.of() : List.of("--device", device.toString()));
         all.addAll(arguments);
         ProgressBar bar = new ProgressBar();
-        long logged = slot.file(Slot.LOG).toFile().length();
+        long logged = Disk.sizeBelow(slot.file(Slot.LOG));
         Session session;
         try {
             session = Session.open(slot, all, new Log(bar::print));
         } catch (Session.NotStarted e) {
             return Ending.commandStatus(e.outcome);
         }
-        if (again) {
-            Durable.deleteTree(slot.file(Slot.STATE));
-            Files.deleteIfExists(slot.file("wrapper_checkpoint.txt"));
-        } else if (JobRecord.read(slot).tasksDone > 0) {
-            bar.print("tasks that have finished are not run again, unless you give --again");
-        }
         Runnable stopDrawing = session.timers()
                 .onTick(() -> bar.update(
                         session.accounts().fraction(), session.accounts().running()));
-        Outcome outcome = JobRun.run(session);
+        Outcome outcome = JobRun.run(session, again);
         stopDrawing.run();
         if (outcome instanceof Outcome.Failed) {
             showTaskErrors(slot, logged, bar);
@@ -80,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private static void showTaskErrors(Slot slot, long from, ProgressBar bar) throws IOException {
-        long size = slot.file(Slot.LOG).toFile().length();
+        long size = Disk.sizeBelow(slot.file(Slot.LOG));
         if (size > from) {
             try (InputStream log = Files.newInputStream(slot.file(Slot.LOG))) {
                 log.skipNBytes(Math.max(from, size - 2000));

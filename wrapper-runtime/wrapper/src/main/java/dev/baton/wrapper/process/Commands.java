@@ -25,11 +25,6 @@ import java.util.function.UnaryOperator;
  */
 public record Commands(
         Slot slot, InitData initData, Assignment assignment, int threads, List<String> passedOn, Platform platform) {
-    // OLD
-    public Commands(Slot slot, InitData initData, Assignment assignment, int threads, List<String> passedOn) {
-        this(slot, initData, assignment, threads, passedOn, Platform.current());
-    }
-    // END OLD
 
     public Macros macros(Optional<DeviceInfo> device) {
         return Macros.of(slot.directory(), initData.text("project_dir").orElse("."), threads, assignment, device);

@@ -1,15 +1,7 @@
 package dev.baton.wrapper.process;
 
-import dev.baton.engine.client.Outcome;
-import dev.baton.engine.client.Session;
-import dev.baton.engine.client.Slot;
-import dev.baton.engine.io.Durable;
 import dev.baton.rules.FaultRule.Blame;
-import dev.baton.shims.os.Child;
-import dev.baton.shims.os.Command;
-import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.jobxml.ProcessSpec;
-import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
 
 /** What one run of a process task reports: as it goes, and at its end. {@link ProcessRunner} makes the runs. */
@@ -39,59 +31,4 @@ public final class ProcessRun {
 
     /** The job was told to stop, and none of its processes is left. */
     public record Stopped() implements Result {}
-
-    // OLD
-    private final Session session;
-    private final Supervisor supervisor;
-    private final ProcessSpec task;
-    private final Listener listener;
-
-    public ProcessRun(Session session, Supervisor supervisor, ProcessSpec task, Listener listener) {
-        this.session = session;
-        this.supervisor = supervisor;
-        this.task = task;
-        this.listener = listener;
-    }
-
-    private static ProcessRunner runner(Session s, Supervisor supervisor) {
-        return new ProcessRunner(s.slot(), s.log(), s.control(), s.accounts(), s.platform(), supervisor);
-    }
-
-    static String checkpointStamp(Slot slot, ProcessSpec task) {
-        return task.checkpointFile().isEmpty() ? "" : Platform.current().stamp(slot.resolve(task.checkpointFile()));
-    }
-
-    public static double leftProgress(Slot slot, TaskSpec task) throws IOException {
-        return task instanceof ProcessSpec process && !process.fractionFile().isEmpty()
-                ? new ProgressFile(slot.resolve(process.fractionFile()), Platform.current())
-                        .read()
-                        .orElse(0)
-                : 0;
-    }
-
-    public static boolean clearProgress(Slot slot, TaskSpec task) throws IOException {
-        if (task instanceof ProcessSpec process && !process.fractionFile().isEmpty()) {
-            Durable.delete(slot.resolve(process.fractionFile()));
-            return true;
-        }
-        return false;
-    }
-
-    public static Child start(Session session, Supervisor supervisor, ProcessSpec task, Command command)
-            throws IOException {
-        return runner(session, supervisor).startDaemon(task, command);
-    }
-
-    public Outcome run(Command command) throws IOException {
-        Result result = runner(session, supervisor).run(task, command, listener);
-        if (result instanceof Failed failed) {
-            return new Outcome.Failed(Outcome.CHILD_FAILED, failed.cause());
-        } else if (result instanceof Killed killed) {
-            return session.faults().judge(killed.blame(), killed.cause());
-        }
-        return result instanceof Succeeded
-                ? new Outcome.Finished()
-                : session.control().stopped();
-    }
-    // END OLD
 }

@@ -2,7 +2,6 @@ package dev.baton.wrapper.process;
 
 import dev.baton.engine.client.Accounts;
 import dev.baton.engine.client.Control;
-import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.client.Timers;
 import dev.baton.engine.io.Clock;
@@ -16,7 +15,6 @@ import dev.baton.shims.os.Platform;
 import dev.baton.shims.os.ProcessFamily;
 import dev.baton.shims.os.ProcessSet;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -83,20 +81,6 @@ public final class Supervisor implements AutoCloseable {
         }
         stopTicking = timers.onTick(this::tick);
     }
-
-    // OLD
-    public Supervisor(Session s, boolean catchableSuspend) throws IOException {
-        this(s.slot(), s.log(), s.control(), s.accounts(), s.timers(), s.clock(), s.platform(), catchableSuspend);
-    }
-
-    void kill(ProcessSet processes) {
-        try {
-            processes.kill();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-    // END OLD
 
     /** Starts a process that runs beside the tasks. */
     public synchronized Child start(Command command) throws IOException {

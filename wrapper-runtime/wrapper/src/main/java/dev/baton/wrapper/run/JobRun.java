@@ -1,14 +1,18 @@
 package dev.baton.wrapper.run;
 
-import dev.baton.BatonException;
 import dev.baton.JobStopped;
+import dev.baton.engine.client.Accounts;
+import dev.baton.engine.client.Control;
+import dev.baton.engine.client.JobInfo;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import dev.baton.engine.job.EngineJob;
 import dev.baton.shims.os.Command;
+import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.KernelSpec;
@@ -16,15 +20,18 @@ import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import dev.baton.wrapper.kernel.KernelTask;
 import dev.baton.wrapper.process.Commands;
-import dev.baton.wrapper.process.GpuWatch;
-import dev.baton.wrapper.process.JobRecord;
 import dev.baton.wrapper.process.Macros;
-import dev.baton.wrapper.process.ProcessRun;
+import dev.baton.wrapper.process.ProcessRunner;
 import dev.baton.wrapper.process.Supervisor;
-import dev.baton.wrapper.process.Zips;
+import dev.baton.wrapper.recovery.AssignedGpu;
+import dev.baton.wrapper.recovery.EarlierRun;
+import dev.baton.wrapper.recovery.JobFiles;
+import dev.baton.wrapper.recovery.JobRecord;
+import dev.baton.wrapper.recovery.RecordStore;
+import dev.baton.wrapper.recovery.RecoveryContext;
+import dev.baton.wrapper.recovery.TaskRecovery;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -33,63 +40,108 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a job from wherever its record says it is, through its tasks, to an outcome. */
-public final class JobRun implements ProcessRun.Listener {
-    private static final double RECORD_EVERY_SECONDS = 30;
+public final class JobRun implements TaskRecovery.Job {
     private static final String FILE_TROUBLE = "The task's files cannot be written or read";
 
     private final Session session;
-    private final Slot slot;
     private final JobSpec job;
     private final Supervisor supervisor;
     private final Commands commands;
     private final double[] milestones;
     private final List<String> digests = new ArrayList<>(List.of("none"));
-    private final JobRecord record;
-    private final @Nullable GpuWatch gpu;
+    private final RecordStore records;
+    private final JobFiles files;
+    private final EarlierRun earlierRun;
+    private final Zips zips;
+    private final ProcessRunner runner;
+    private final AssignedGpu gpu;
+    private final TaskRecovery recovery;
     private final Set<String> explained = new HashSet<>();
-    private double lastRecorded = -RECORD_EVERY_SECONDS;
+    private boolean daemonsRunning;
 
     private JobRun(Session session, JobSpec job, Supervisor supervisor, Commands commands) throws IOException {
         this.session = session;
         this.job = job;
         this.supervisor = supervisor;
         this.commands = commands;
-        slot = session.slot();
         milestones = job.milestones();
         for (TaskSpec task : job.tasks()) {
             digests.add(Text.digest(List.of(digests.get(digests.size() - 1), task.digest())));
         }
-        record = record();
-        boolean watched = session.info().assignment().gpuNumber().isPresent()
-                && !job.processes().isEmpty();
-        gpu = watched ? new GpuWatch(session, supervisor, job, record) : null;
+        Slot slot = session.slot();
+        JobInfo info = session.info();
+        Log log = session.log();
+        Control control = session.control();
+        Accounts accounts = session.accounts();
+        Platform platform = session.platform();
+        records = new RecordStore(slot, platform, accounts::cpu, accounts::elapsed);
+        files = new JobFiles(slot, info, platform, session.clock(), log, control, session.outputSync(), job, records);
+        earlierRun = new EarlierRun(slot, info, log, accounts, job, records, files, digests::get);
+        zips = new Zips(slot, info, log, control, platform, job);
+        runner = new ProcessRunner(slot, log, control, accounts, platform, supervisor);
+        gpu = new AssignedGpu(
+                slot,
+                info,
+                log,
+                control,
+                accounts,
+                supervisor,
+                records.get().deviceFiles().lastGpu());
+        recovery = new TaskRecovery(
+                new RecoveryContext(
+                        info, log, session.clock(), control, accounts, session.faults(), runner, gpu, records, files),
+                this);
     }
 
     /** Runs the slot's {@code job.xml}. No process is left when this returns. */
     public static Outcome run(Session session) {
+        return run(session, false);
+    }
+
+    /** The same, and with {@code again} from its very start, whatever an earlier run with no client has done. */
+    public static Outcome run(Session session, boolean again) {
         int failure = Outcome.BAD_START;
         try {
-            WrapperOptions options =
-                    WrapperOptions.parse(session.info().arguments().all());
+            JobInfo info = session.info();
+            WrapperOptions options = WrapperOptions.parse(info.arguments().all());
             JobSpec job = JobReader.read(session.slot().resolve("job.xml"));
             for (JobSpec.Warning warning : job.warnings()) {
                 session.log().warning("job.xml, line " + warning.line() + ": warning: " + warning.text());
             }
+            List<String> arguments = options.forTasks(job);
             Commands commands = new Commands(
                     session.slot(),
-                    session.info().initData(),
-                    session.info().assignment(),
+                    info.initData(),
+                    info.assignment(),
                     options.threads(),
-                    options.forTasks(job));
-            SideChannels.start(session, options, job.graphics());
-            try (Supervisor supervisor = new Supervisor(session, options.useTstp())) {
+                    arguments,
+                    session.platform());
+            new SideChannels(
+                            session.slot(),
+                            session.log(),
+                            session.clock(),
+                            session.control(),
+                            session.accounts(),
+                            session.mailbox(),
+                            session.client(),
+                            options,
+                            job.graphics())
+                    .start(session.timers());
+            try (Supervisor supervisor = new Supervisor(
+                    session.slot(),
+                    session.log(),
+                    session.control(),
+                    session.accounts(),
+                    session.timers(),
+                    session.clock(),
+                    session.platform(),
+                    options.useTstp())) {
                 JobRun run = new JobRun(session, job, supervisor, commands);
-                run.prepare();
+                run.prepare(arguments, again);
                 failure = Outcome.CHILD_FAILED;
-                return run.runAll();
+                return run.runAndLeave();
             }
         } catch (JobStopped e) {
             return session.control().stopped();
@@ -102,159 +154,147 @@ public final class JobRun implements ProcessRun.Listener {
         }
     }
 
-    private JobRecord record() throws IOException {
-        JobRecord found = JobRecord.read(slot);
-        String workunit = session.info().initData().workunit();
-        boolean stock = found.tasksDigest.isEmpty();
-        if (!stock && !found.workunit.equals(workunit)) {
-            session.log().line("restart: the record is of another workunit; starting over");
-            Files.deleteIfExists(slot.state("baseline-0"));
-            found = found.blank();
-        } else if (stock && found.tasksDone > job.tasks().size()) {
-            throw new BatonException("wrapper_checkpoint.txt says that " + found.tasksDone
-                    + " tasks are done, but job.xml has " + job.tasks().size());
-        } else if (!stock
-                && (found.tasksDone > job.tasks().size() || !found.tasksDigest.equals(digests.get(found.tasksDone)))) {
-            session.log()
-                    .line("restart: the finished tasks have other definitions now; starting over, " + found.tasksDone
-                            + " tasks lost");
-            found.moveTo(0, "");
+    /** Completes what the last start was cut short in, and unzips the inputs, once. */
+    private void prepare(List<String> arguments, boolean again) throws IOException {
+        earlierRun.check(arguments, again, this::forgetKernelTasks);
+        files.open();
+        JobRecord record = records.get();
+        if (record.tasksDone() > 0) {
+            if (session.info().standalone()) {
+                session.log().line("tasks that have finished are not run again, unless 'baton run' is given --again");
+            }
+            EngineJob.complete(session, kernelState(record.tasksDone() - 1));
         }
-        found.workunit = workunit;
-        found.tasksDigest = digests.get(found.tasksDone);
-        session.accounts().carryOver(found.cpu, found.elapsed);
-        return found;
-    }
-
-    /** Unzips the inputs, once. */
-    private void prepare() throws IOException {
-        boolean zips = !job.unzip().isEmpty() || job.zip().isPresent();
-        if (!record.prepared) {
-            boolean hasProgress = clearStaleProgress(0);
-            if (zips) {
-                record.zips.addAll(new Zips(session, job).unpack());
+        if (next().isPresent() && !record.task().started()) {
+            zips.discardEarlierOutput();
+        }
+        if (!record.prepared()) {
+            clearStaleProgress(0);
+            records.set(record.unpacked(zips.unpack()));
+            if (!job.unzip().isEmpty() || job.zip().isPresent()) {
                 session.outputSync().sync();
             }
-            if (zips || hasProgress) {
-                record.save(session.accounts());
+            if (!job.unzip().isEmpty()) {
+                records.save(records.get());
             }
         }
-        if (zips) {
-            new Zips(session, job).discardInputs();
+        zips.discardInputs();
+        if (record.tasksDone() == 0 && !record.task().started() && (record.baseline() < 0 || !record.prepared())) {
+            if (session.info().standalone()
+                    || job.processes().size() > job.daemons().size()) {
+                files.takeBaseline(session.accounts().running());
+            }
+            recovery.saveBefore(next(), records.get());
         }
-        if (gpu != null) {
-            Durable.directory(slot.file(Slot.STATE));
-            gpu.recover();
-            gpu.beforeJob();
+    }
+
+    private void forgetKernelTasks() throws IOException {
+        for (Path directory : Durable.list(session.slot().file(Slot.STATE))) {
+            if (String.valueOf(directory.getFileName()).startsWith("task-")) {
+                EngineJob.discard(session, directory);
+            }
         }
+        session.faults().progressed();
     }
 
     /** Done before a task is recorded as next, so that a progress file found at a restart is that task's own. */
-    private boolean clearStaleProgress(int index) throws IOException {
-        return index < job.tasks().size()
-                && ProcessRun.clearProgress(slot, job.tasks().get(index));
+    private void clearStaleProgress(int index) throws IOException {
+        if (index < job.tasks().size()) {
+            runner.clearProgress(job.tasks().get(index));
+        }
+    }
+
+    private Optional<TaskSpec> next() {
+        return task(records.get().tasksDone());
+    }
+
+    private Optional<TaskSpec> task(int index) {
+        return index < job.tasks().size() ? Optional.of(job.tasks().get(index)) : Optional.empty();
+    }
+
+    private Outcome runAndLeave() throws IOException {
+        Runnable stopWatching = session.timers().onTick(files::watchDisk);
+        try {
+            return runAll();
+        } finally {
+            stopWatching.run();
+            gpu.end();
+            if (session.info().standalone()) {
+                stopProcesses();
+                earlierRun.leave();
+            }
+        }
     }
 
     private Outcome runAll() throws IOException {
-        try {
-            if (record.tasksDone < job.tasks().size()) {
-                startDaemons();
+        while (next().isPresent()) {
+            int index = records.get().tasksDone();
+            progress(records.get().task().saved().fraction());
+            if (!session.control().awaitResume()) {
+                return session.control().stopped();
             }
-            while (record.tasksDone < job.tasks().size()) {
-                recoverProgress();
-                if (!session.control().awaitResume()) {
-                    return session.control().stopped();
-                }
-                Optional<Outcome> outcome = runNext();
-                if (outcome.isPresent() && !(outcome.get() instanceof Outcome.Finished)) {
-                    return outcome.get();
-                }
-            }
-        } finally {
-            if (gpu != null) {
-                gpu.end();
+            Optional<Outcome> outcome = job.tasks().get(index) instanceof ProcessSpec task
+                    ? recovery.run(task)
+                    : Optional.of(runKernel((KernelSpec) job.tasks().get(index), index));
+            if (outcome.isPresent() && outcome.get() instanceof Outcome.Finished) {
+                recordFinished(index);
+            } else if (outcome.isPresent()) {
+                return outcome.get();
             }
         }
         if (supervisor.stopAll()) {
             session.outputSync().sync();
         }
-        if (job.zip().isPresent()) {
-            new Zips(session, job).pack();
+        if (job.zip().isPresent() && !session.info().standalone()) {
+            // The zip may need their room.
+            files.deleteCopies();
         }
+        zips.pack();
         return new Outcome.Finished();
     }
 
-    /** Takes the progress that a kill kept out of the record, and records it before its file is deleted. */
-    private void recoverProgress() throws IOException {
-        double known = record.fraction;
-        progress(ProcessRun.leftProgress(slot, job.tasks().get(record.tasksDone)));
-        if (record.fraction > known) {
-            record.save(session.accounts());
+    /** A kernel task's outputs take effect only after the record, so that one that replaces its input never runs twice. */
+    private void recordFinished(int index) throws IOException {
+        session.outputSync().sync();
+        clearStaleProgress(index + 1);
+        boolean hadCopies = records.get().task().hasCopies();
+        recovery.saveBefore(task(index + 1), records.get().before(index + 1, digests.get(index + 1)));
+        session.accounts().checkpointed(records.get().cpu());
+        session.faults().progressed();
+        if (job.tasks().get(index) instanceof KernelSpec) {
+            EngineJob.complete(session, kernelState(index));
+        } else if (hadCopies) {
+            files.tidy();
         }
     }
 
-    /** Runs the next task. Empty means that it was put back to its start, and is next again. */
-    private Optional<Outcome> runNext() throws IOException {
-        int index = record.tasksDone;
-        TaskSpec task = job.tasks().get(index);
-        Optional<Outcome> outcome = task instanceof ProcessSpec process
-                ? runProcess(process)
-                : Optional.of(runKernel((KernelSpec) task, index));
-        if (outcome.isPresent() && outcome.get() instanceof Outcome.Finished) {
-            session.outputSync().sync();
-            clearStaleProgress(index + 1);
-            record.moveTo(index + 1, digests.get(index + 1));
-            record.save(session.accounts());
-            session.accounts().checkpointed(record.cpu);
-            session.faults().progressed();
-            Durable.deleteTree(kernelState(index));
-        }
-        return outcome;
-    }
-
-    private Outcome runKernel(KernelSpec task, int index) {
+    private Outcome runKernel(KernelSpec task, int index) throws IOException {
+        startDaemons();
         DoubleConsumer report = fraction -> session.accounts().fraction(overall(index, fraction));
         return new EngineJob(session, kernelState(index), List.of(), report, closed -> {})
                 .run(new KernelTask(task), Outcome.CHILD_FAILED);
     }
 
     private Path kernelState(int index) {
-        return slot.state("task-" + (index + 1));
-    }
-
-    private Optional<Outcome> runProcess(ProcessSpec task) throws IOException {
-        ProcessRun.clearProgress(slot, task);
-        Command command = command(task);
-        Optional<Outcome> outcome = Optional.empty();
-        if (gpu == null || !gpu.beforeTask(task)) {
-            outcome = Optional.of(new ProcessRun(session, supervisor, task, this).run(command));
-        }
-        if (gpu != null && outcome.isPresent() && outcome.get() instanceof Outcome.Failed) {
-            outcome = gpu.failed(outcome.get());
-        }
-        if (gpu != null && outcome.isEmpty()) {
-            supervisor.stopAll();
-            gpu.startOver(task, command.directory(), digests.get(0));
-            startDaemons();
-        } else if (outcome.isPresent() && outcome.get() instanceof Outcome.Stopped) {
-            record.save(session.accounts());
-        }
-        return outcome;
+        return session.slot().state("task-" + (index + 1));
     }
 
     private void startDaemons() throws IOException {
-        for (ProcessSpec daemon : job.daemons()) {
-            ProcessRun.start(session, supervisor, daemon, command(daemon));
+        if (!daemonsRunning) {
+            daemonsRunning = true;
+            for (ProcessSpec daemon : job.daemons()) {
+                runner.startDaemon(daemon, command(daemon));
+            }
         }
     }
 
     private Command command(ProcessSpec task) throws IOException {
-        Macros macros = commands.macros(gpu == null ? Optional.empty() : gpu.deviceFor(task));
+        Macros macros = commands.macros(gpu.deviceFor(task));
         for (String macro : macros.undefinedIn(task)) {
             if (explained.add(macro)) {
                 session.log()
                         .line(macro + " stays as it is: "
-                                + (gpu == null ? "no GPU was assigned" : "the GPU was not found through OpenCL"));
+                                + (gpu.exists() ? "the GPU was not found through OpenCL" : "no GPU was assigned"));
             }
         }
         return commands.of(task, macros);
@@ -265,27 +305,37 @@ public final class JobRun implements ProcessRun.Listener {
     }
 
     @Override
+    public Command commandFor(ProcessSpec task) throws IOException {
+        startDaemons();
+        return command(task);
+    }
+
+    @Override
+    public void stopProcesses() throws IOException {
+        supervisor.stopAll();
+        daemonsRunning = false;
+    }
+
+    @Override
+    public Optional<Path> directoryOutsideSlot(ProcessSpec task) throws IOException {
+        Path directory = command(task).directory();
+        return directory.normalize().startsWith(session.slot().directory()) ? Optional.empty() : Optional.of(directory);
+    }
+
+    @Override
     public void progress(double fraction) {
-        record.fraction = Math.max(record.fraction, fraction);
-        session.accounts().fraction(overall(record.tasksDone, record.fraction));
+        session.accounts().fraction(overall(records.get().tasksDone(), fraction));
     }
 
     @Override
-    public void checkpointed(ProcessSpec task) throws IOException {
-        session.accounts().checkpointed(session.accounts().cpu());
-        if (gpu != null) {
-            gpu.checkpointed(task);
-        }
-        // The client keeps the CPU time too, so a task that saves every second need not cost a sync each time.
-        if (session.accounts().running() - lastRecorded >= RECORD_EVERY_SECONDS) {
-            lastRecorded = session.accounts().running();
-            record.save(session.accounts());
-            session.faults().progressed();
-        }
+    public String digestOfFirst(int tasks) {
+        return digests.get(tasks);
     }
 
     @Override
-    public boolean look() throws IOException {
-        return gpu != null && gpu.look();
+    public double laterWeight() {
+        int index = records.get().tasksDone();
+        double own = milestones[index + 1] - milestones[index];
+        return own > 0 ? (1 - milestones[index + 1]) / own : 0;
     }
 }

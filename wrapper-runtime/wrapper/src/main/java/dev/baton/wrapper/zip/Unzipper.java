@@ -17,7 +17,6 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -71,22 +70,6 @@ public final class Unzipper implements Closeable {
             throw e;
         }
     }
-
-    // OLD
-    public Unzipper(Path file, Path directory, Runnable pause) throws IOException {
-        this(file, directory, Platform.current(), pause);
-    }
-
-    public Set<String> names() {
-        Set<String> names = new HashSet<>();
-        entries.keySet().forEach(name -> names.add(name.toString()));
-        return names;
-    }
-
-    public void extract(Collection<String> names) throws IOException {
-        extract(names.stream().map(Path::of).toList());
-    }
-    // END OLD
 
     /** A link to one of the zip's files becomes a copy. Any other is unpacked as a file that holds the link's text. */
     private void replaceLinksByTheirFiles() throws IOException {

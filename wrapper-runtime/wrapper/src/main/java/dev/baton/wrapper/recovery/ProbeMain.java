@@ -1,4 +1,4 @@
-package dev.baton.wrapper.process;
+package dev.baton.wrapper.recovery;
 
 import dev.baton.Api;
 import dev.baton.device.DeviceInfo;

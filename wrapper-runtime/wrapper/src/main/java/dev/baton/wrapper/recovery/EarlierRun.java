@@ -1,0 +1,335 @@
+package dev.baton.wrapper.recovery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
+import dev.baton.Source;
+import dev.baton.engine.cache.FlatSource;
+import dev.baton.engine.client.Accounts;
+import dev.baton.engine.client.JobInfo;
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Disk;
+import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Log;
+import dev.baton.engine.io.Text;
+import dev.baton.wrapper.jobxml.JobSpec;
+import dev.baton.wrapper.jobxml.KernelSpec;
+import dev.baton.wrapper.jobxml.ProcessSpec;
+import dev.baton.wrapper.jobxml.TaskSpec;
+import dev.baton.wrapper.recovery.JobRecord.Identity;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/**
+ * Decides whether what an earlier run left in the directory still counts. Under a client it does if it is of the same
+ * result. With no client, the user may also have edited any file, or have asked for the job to be run again.
+ */
+public final class EarlierRun {
+    /** The stock wrapper's list of the files that are not results. */
+    public static final String INITIAL_FILES = "initial_file_list";
+
+    private final Slot slot;
+    private final JobInfo info;
+    private final Log log;
+    private final Accounts accounts;
+    private final JobSpec job;
+    private final RecordStore records;
+    private final JobFiles files;
+    private final IntFunction<String> digestOfFirst;
+
+    /** {@code digestOfFirst} gives a short name for the definitions of so many tasks. */
+    public EarlierRun(
+            Slot slot,
+            JobInfo info,
+            Log log,
+            Accounts accounts,
+            JobSpec job,
+            RecordStore records,
+            JobFiles files,
+            IntFunction<String> digestOfFirst) {
+        this.slot = slot;
+        this.info = info;
+        this.log = log;
+        this.accounts = accounts;
+        this.job = job;
+        this.records = records;
+        this.files = files;
+        this.digestOfFirst = digestOfFirst;
+    }
+
+    /** Drops the kernel tasks' checkpoints and the count of postponements. */
+    public interface Forget {
+        void run() throws IOException;
+    }
+
+    /**
+     * Makes the record and the files this job's own.
+     *
+     * @param arguments those that the tasks are given
+     * @param again whether the user has asked to begin again
+     * @param forget is run before the record goes back to the first task
+     * @throws BatonException if files of an earlier run could change the result, and cannot be told from the inputs
+     */
+    public void check(List<String> arguments, boolean again, Forget forget) throws IOException {
+        JobRecord found = records.get();
+        List<String> setup = new ArrayList<>(arguments);
+        setup.addAll(job.unzip());
+        job.daemons().forEach(daemon -> setup.add(daemon.digest()));
+        Identity now = new Identity(info.initData().workunit(), info.result(), Text.digest(setup), "");
+        boolean stock = found.tasksDigest().isEmpty();
+        if (stock && !again && found.tasksDone() > job.tasks().size()) {
+            throw new BatonException("wrapper_checkpoint.txt says that " + found.tasksDone()
+                    + " tasks are done, but job.xml has " + job.tasks().size());
+        }
+        if (!again && (stock || !ofAnotherJob(found.identity(), now))) {
+            accounts.carryOver(found.cpu(), found.elapsed());
+        }
+        if (info.standalone() && (again || !stock)) {
+            checkFolder(found, now, again, forget);
+        } else if (!stock && (ofAnotherJob(found.identity(), now) || redefined(found))) {
+            replace(found, now, forget);
+        }
+        JobRecord record = records.get();
+        // The stock wrapper and the first release do not say whether a task without a GPU has started. If its files
+        // are not the first ones, no baseline may be taken of them.
+        boolean unrecorded = record.prepared()
+                && record.identity().setup().isEmpty()
+                && record.restoring().isEmpty()
+                && info.assignment().gpuNumber().isEmpty()
+                && record.tasksDone() < job.tasks().size()
+                && job.tasks().get(record.tasksDone()) instanceof ProcessSpec;
+        record = unrecorded ? record.with(record.task().presumedStarted()) : record;
+        records.set(record.with(now).withDigest(digestOfFirst.apply(record.tasksDone())));
+    }
+
+    private static boolean ofAnotherJob(Identity was, Identity now) {
+        return !was.workunit().equals(now.workunit())
+                || (!was.result().isEmpty() && !was.result().equals(now.result()));
+    }
+
+    private boolean redefined(JobRecord found) {
+        return found.tasksDone() > job.tasks().size()
+                || !found.tasksDigest().equals(digestOfFirst.apply(found.tasksDone()));
+    }
+
+    /** Under a client, its new files lie among the old job's. Only kernel tasks read none but those that they name. */
+    private void replace(JobRecord found, Identity now, Forget forget) throws IOException {
+        boolean another = ofAnotherJob(found.identity(), now);
+        if (another
+                && (!job.processes().isEmpty()
+                        || !job.unzip().isEmpty()
+                        || job.zip().isPresent())) {
+            throw new BatonException("the slot was not emptied: it still holds the files of "
+                    + (found.identity().result().isEmpty()
+                            ? found.identity().workunit()
+                            : found.identity().result())
+                    + ", which could pass for this task's");
+        }
+        log.line(
+                another
+                        ? "restart: the record is of another workunit or result; starting over"
+                        : "restart: the finished tasks have other definitions now; starting over, " + found.tasksDone()
+                                + " tasks lost");
+        forget.run();
+        files.deleteCopies();
+        deleteOutputZip();
+        records.save(JobRecord.BLANK.unpacked(List.of()).with(now).withDigest(digestOfFirst.apply(0)));
+    }
+
+    private void deleteOutputZip() throws IOException {
+        if (job.zip().isPresent()) {
+            Durable.delete(slot.target(job.zip().get().name()));
+        }
+    }
+
+    private void checkFolder(JobRecord found, Identity now, boolean again, Forget forget) throws IOException {
+        FolderEdits edits = new FolderEdits(job, files, found, records.storedAt());
+        for (String name : files.store().names()) {
+            Optional<Snapshot> snapshot = files.store().read(name);
+            if (snapshot.isPresent() && edits.applyTo(snapshot.get())) {
+                files.store().write(name, snapshot.get());
+            }
+        }
+        int next = found.tasksDone();
+        Optional<String> whole = again ? Optional.of("asked to run again") : staleBecause(found, now, edits);
+        Optional<String> current = Optional.empty();
+        if (whole.isEmpty() && found.task().started() && next < job.tasks().size()) {
+            String definition = found.task().definition();
+            current = edits.firstAffected() == next
+                    ? Optional.of(edits.cause())
+                    : Optional.of("task " + (next + 1) + " has another definition now")
+                            .filter(why -> !definition.isEmpty()
+                                    && !definition.equals(job.tasks().get(next).digest()));
+        }
+        if (whole.isPresent() || (current.isPresent() && !restartTask(found, now, current.get()))) {
+            forget.run();
+            restartJob(now, whole.isPresent() ? whole.get() : current.orElseThrow(), edits, again);
+        } else if (!found.identity().left().isEmpty()) {
+            if (!found.identity().left().endsWith(" " + zipDigest())) {
+                deleteOutputZip();
+            }
+            // From here on the files change, and the list no longer tells the user's edits from the job's.
+            records.save(records.get().with(now));
+        }
+    }
+
+    private Optional<String> staleBecause(JobRecord found, Identity now, FolderEdits edits) throws IOException {
+        Identity was = found.identity();
+        if (ofAnotherJob(was, now)) {
+            return Optional.of("the record is of another workunit or result");
+        } else if (redefined(found)) {
+            return Optional.of("the finished tasks have other definitions now");
+        } else if (!was.setup().isEmpty() && !was.setup().equals(now.setup())) {
+            return Optional.of("the arguments, the daemons or the input zips are others now");
+        } else if (edits.firstAffected() < found.tasksDone() && found.prepared()) {
+            return Optional.of(edits.cause());
+        }
+        return was.left().isEmpty() || was.left().startsWith(sourcesDigest(found.tasksDone()))
+                ? Optional.empty()
+                : Optional.of("a file that a finished kernel includes has changed");
+    }
+
+    /** Takes only the running task back to its start, if it has a baseline of its own. */
+    private boolean restartTask(JobRecord found, Identity now, String why) throws IOException {
+        String name = SnapshotStore.baseline(found.tasksDone());
+        Optional<Restoration> plan =
+                found.baseline() == found.tasksDone() && found.tasksDone() > 0 ? files.plan(name) : Optional.empty();
+        if (plan.isEmpty() || !plan.get().obstacles().isEmpty()) {
+            return false;
+        }
+        log.line("restart: " + why + "; starting task " + (found.tasksDone() + 1) + " over");
+        files.restore(name, plan.get(), found.with(now).with(TaskRecord.NOT_STARTED));
+        return true;
+    }
+
+    /** Takes the folder back to before the job, with the user's edits. What the job made is moved away, not deleted. */
+    private void restartJob(Identity now, String why, FolderEdits edits, boolean again) throws IOException {
+        SlotScanner scanner = files.scanner();
+        Optional<Snapshot> first = files.store().read(SnapshotStore.baseline(0));
+        Snapshot target = first.isPresent() ? first.get() : withoutNamedOutputs();
+        target.files().values().removeIf(file -> file.comesFrom(FileState.ZIP));
+        target.files().putAll(edits.doubtful());
+        Set<Path> overwritten = pureOutputs();
+        for (Path name : files.plan(target).obstacles()) {
+            if (!again && !overwritten.contains(name)) {
+                throw new BatonException(why + ", so the job must start over. But the earlier run changed " + name
+                        + ", of which there is no copy. Put it back as it was, and use 'baton run --again'");
+            } else if (!overwritten.contains(name)) {
+                log.line(name + " was changed by the earlier run, and stays as it is: there is no copy of it");
+            }
+            target.files().put(name, scanner.state(name));
+        }
+        for (Path name : edits.doubtful().keySet()) {
+            log.line(name + " has changed since the earlier run began, and stays as it is");
+        }
+        if (job.zip().isPresent()) {
+            target.files().put(scanner.key(job.zip().get().name()), FileState.ABSENT);
+        }
+        if (records.get().prepared()) {
+            log.line("restart: " + why + "; starting the job over");
+        }
+        Durable.delete(slot.file(INITIAL_FILES));
+        String name = SnapshotStore.baseline(0);
+        files.store().write(name, target);
+        files.restore(name, files.plan(target), JobRecord.BLANK.with(now).withDigest(digestOfFirst.apply(0)));
+        files.deleteCopies();
+    }
+
+    /** With no baseline, all that is known to be the earlier run's is what {@code job.xml} names as written. */
+    private Snapshot withoutNamedOutputs() throws IOException {
+        SlotScanner scanner = files.scanner();
+        Snapshot target = scanner.scan(new Snapshot());
+        if (!records.get().prepared()) {
+            return target;
+        }
+        for (ProcessSpec task : job.processes()) {
+            for (String name : List.of(task.checkpointFile(), task.stdout(), task.stderr())) {
+                if (!name.isEmpty() && target.get(scanner.key(name)).kind() == FileState.Kind.FILE) {
+                    target.files().put(scanner.key(name), FileState.ABSENT);
+                }
+            }
+        }
+        if (job.zip().isPresent() && Disk.exists(slot.file(INITIAL_FILES))) {
+            List<String> initial = new String(Files.readAllBytes(slot.file(INITIAL_FILES)), UTF_8)
+                    .lines()
+                    .toList();
+            target.files()
+                    .entrySet()
+                    .removeIf(file -> file.getKey().getNameCount() == 1
+                            && file.getValue().kind() == FileState.Kind.FILE
+                            && !initial.contains(file.getKey().toString())
+                            && !job.unzip().contains(file.getKey().toString())
+                            && job.zip().get().patterns().stream()
+                                    .anyMatch(pattern -> pattern.matcher(
+                                                    file.getKey().toString())
+                                            .find()));
+        }
+        return target;
+    }
+
+    /** The files that the job replaces without reading them. */
+    private Set<Path> pureOutputs() throws IOException {
+        Set<String> names = new HashSet<>();
+        Set<String> inputs = new HashSet<>(Set.of(""));
+        job.zip().ifPresent(zip -> names.add(zip.name()));
+        for (TaskSpec task : job.tasks()) {
+            for (KernelSpec.Buffer buffer :
+                    task instanceof KernelSpec kernel ? kernel.buffers() : List.<KernelSpec.Buffer>of()) {
+                inputs.add(buffer.input());
+                names.add(buffer.output());
+            }
+        }
+        names.removeAll(inputs);
+        Set<Path> keys = new HashSet<>();
+        for (String name : names) {
+            keys.add(files.scanner().key(name));
+        }
+        return keys;
+    }
+
+    /** With no client, lists the files as this run leaves them. No process may be running. */
+    public void leave() {
+        try {
+            JobRecord record = records.get();
+            if (info.standalone() && record.baseline() >= 0) {
+                FolderEdits.listLeft(job, files);
+                String left = sourcesDigest(record.tasksDone()) + " " + zipDigest();
+                records.save(record.with(record.identity().withLeft(left)));
+            }
+        } catch (IOException | UncheckedIOException e) {
+            log.warning("the next run may miss an edit, as this one's files cannot be listed: " + e.getMessage());
+        }
+    }
+
+    /** A short name for the sources of the kernels among the first tasks, with all that they include. */
+    private String sourcesDigest(int tasks) throws IOException {
+        List<String> texts = new ArrayList<>();
+        for (TaskSpec task : job.tasks().subList(0, tasks)) {
+            if (task instanceof KernelSpec kernel) {
+                for (String name : kernel.sources()) {
+                    texts.add(
+                            Disk.exists(slot.resolve(name))
+                                    ? FlatSource.of(Source.files(name, slot::resolve)
+                                                    .options(kernel.options()))
+                                            .text()
+                                    : "");
+                }
+            }
+        }
+        return Text.digest(texts);
+    }
+
+    private String zipDigest() {
+        return job.zip().isEmpty()
+                ? "none"
+                : Text.digest(List.of(job.zip().get().patterns().toString()));
+    }
+}

@@ -1,0 +1,22 @@
+package dev.baton.wrapper.recovery;
+
+import dev.baton.engine.client.Accounts;
+import dev.baton.engine.client.Control;
+import dev.baton.engine.client.Faults;
+import dev.baton.engine.client.JobInfo;
+import dev.baton.engine.io.Clock;
+import dev.baton.engine.io.Log;
+import dev.baton.wrapper.process.ProcessRunner;
+
+/** What running a process task through the recovery rule works with. */
+public record RecoveryContext(
+        JobInfo info,
+        Log log,
+        Clock clock,
+        Control control,
+        Accounts accounts,
+        Faults faults,
+        ProcessRunner runner,
+        AssignedGpu gpu,
+        RecordStore records,
+        JobFiles files) {}
