@@ -148,9 +148,13 @@
     <allow pkg="dev.baton.shims.os"/>
     <subpackage name="packaging">
       <allow pkg="dev.baton.tool.packaging"/>
+      <allow pkg="dev.baton.tool.ptx"/>
+      <allow pkg="org.apache.commons"/>
+    </subpackage>
+    <subpackage name="ptx">
+      <allow pkg="dev.baton.tool.ptx"/>
       <allow pkg="dev.baton.shims.gpu"/>
       <allow pkg="dev.baton.shims.cuda"/>
-      <allow pkg="org.apache.commons"/>
     </subpackage>
     <subpackage name="rehearsal">
       <allow pkg="dev.baton.tool.packaging"/>

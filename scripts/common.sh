@@ -29,6 +29,12 @@ need_build_tools() {
 
 need_pocl() { need "pocl-opencl-icd ocl-icd-libopencl1" has_pocl; }
 
+# What compiles OpenCL C to PTX.
+need_clang() {
+    need clang-19 command -v "${BATON_CLANG:-clang-19}"
+    need libclc-19 test -e "${BATON_LIBCLC:-/usr/lib/clc/nvptx64--nvidiacl.bc}"
+}
+
 # What the test-only OpenCL layers and stand-in drivers are built with.
 need_c() {
     need "gcc g++ libc6-dev" test -x /usr/bin/gcc -a -x /usr/bin/g++ -a -e /usr/include/stdio.h

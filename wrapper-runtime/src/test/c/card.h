@@ -5,10 +5,18 @@
 //   freeze     driver calls never return
 //   lost       the card is gone
 //   crash      a kernel has faulted, and the card is well
+//   reset      the display was reset, or the computer slept, and the card is well again
 //   full       memory cannot be allocated
 //   full-late  memory is refused only when it is first used
+//   full-vague the same, with the code of a kernel's fault (OpenCL)
 //   busy       no context can be made
-// Each launch keeps the card busy for $CARD_KERNEL_MICROS.
+//   down       the driver does not start
+//   no-compiler  every build fails (OpenCL)
+//   old        the device has OpenCL 1.1
+//   signals    each call takes over the handlers of SIGFPE, SIGSEGV and SIGTERM
+// Each launch keeps the card busy for $CARD_KERNEL_MICROS, but the first $CARD_QUICK_LAUNCHES take no time. The
+// display's watchdog ends a kernel after $CARD_WATCHDOG_MICROS.
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +25,9 @@
 
 #define CARD_MEMORY (256L << 20)
 
-static long busy_until, most_queued, spun, launches;
+#define MOST_LAUNCHES 1000
+
+static long busy_until, most_queued, spun, launches, watchdog_at, ends[MOST_LAUNCHES];
 
 static long setting(const char *name, long fallback) {
     const char *text = getenv(name);
@@ -30,8 +40,11 @@ static int fault(const char *name) {
     return folder && snprintf(path, sizeof path, "%s/%s", folder, name) > 0 && access(path, F_OK) == 0;
 }
 
+static void taken(int number) { fprintf(stderr, "card: the driver got signal %d\n", number), _exit(98); }
+
 // Whether the card has gone. A frozen driver does not even say that.
 static int lost(void) {
+    if (fault("signals")) signal(SIGFPE, taken), signal(SIGSEGV, SIG_DFL), signal(SIGTERM, taken);
     while (fault("freeze")) usleep(10000);
     return fault("lost");
 }
@@ -44,10 +57,18 @@ static long micros(void) {
 
 static void queue_kernel(void) {
     long now = micros();
-    busy_until = (busy_until > now ? busy_until : now) + setting("CARD_KERNEL_MICROS", 0);
+    long takes = launches < setting("CARD_QUICK_LAUNCHES", 0) ? 0 : setting("CARD_KERNEL_MICROS", 0);
+    long start = busy_until > now ? busy_until : now, allowed = setting("CARD_WATCHDOG_MICROS", 0);
+    if (allowed && takes > allowed && !watchdog_at) watchdog_at = start + allowed;
+    busy_until = watchdog_at ?: start + takes;
     most_queued = busy_until - now > most_queued ? busy_until - now : most_queued;
-    launches++;
+    if (ends[launches % MOST_LAUNCHES] > now) fprintf(stderr, "card: the queue is full, and a launch would block\n"), _exit(99);
+    ends[launches++ % MOST_LAUNCHES] = busy_until;
 }
+
+static int crashed(void) { return launches > 0 && fault("crash"); }
+
+static int timed_out(void) { return watchdog_at && micros() >= watchdog_at; }
 
 static int reached(long time) { return micros() >= time && !fault("hang"); }
 

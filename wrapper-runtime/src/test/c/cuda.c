@@ -1,13 +1,15 @@
 // A stand-in libcuda.so.1 for tests, with two cards and the faults of card.h. It ends the process at any call that
-// breaks the driver API's rules. It cannot run GPU code: it has host versions of the tests' kernels, by name, and any
-// other kernel does nothing. $CARD_SM, $CARD_DRIVER and $CARD_PTX_VERSION say what it pretends to be.
+// breaks the driver API's rules. $CARD_SM, $CARD_DRIVER and $CARD_PTX_VERSION say what it pretends to be. Built with
+// ptx.cpp and CARD_RUNS_PTX, it runs PTX. Otherwise it has host versions of two kernels, by name, and any other kernel
+// does nothing.
 #define _GNU_SOURCE
 #include "card.h"
 #include <elf.h>
 #include <stdint.h>
 
 enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_PTX = 218, UNSUPPORTED_PTX_VERSION = 222,
-       OPERATING_SYSTEM = 304, NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700, UNKNOWN = 999 };
+       OPERATING_SYSTEM = 304, NOT_FOUND = 500, NOT_READY = 600, ILLEGAL_ADDRESS = 700, LAUNCH_TIMEOUT = 702,
+       LAUNCH_FAILED = 719, DRIVER_MISMATCH = 803, UNKNOWN = 999 };
 enum { BLOCKING_SYNC = 4, JIT_INPUT_PTX = 1, JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6, BLOCKS = 256 };
 
 #define REQUIRE(rule) require(!!(rule), __func__, #rule)
@@ -18,13 +20,16 @@ static int started, events, stream, *context;
 static __thread int *current;
 static struct { char *start; size_t size; } blocks[BLOCKS];
 struct module { char *image; size_t size; };
+struct function { const char *image, *name; };
 
 static int require(long kept, const char *call, const char *rule) {
     if (!kept) fprintf(stderr, "card: %s breaks the rule %s\n", call, rule), _exit(99);
     return 0;
 }
 
-static int trouble(void) { return lost() ? UNKNOWN : fault("crash") ? ILLEGAL_ADDRESS : 0; }
+static int trouble(void) {
+    return lost() ? UNKNOWN : crashed() ? ILLEGAL_ADDRESS : fault("reset") ? LAUNCH_FAILED : timed_out() ? LAUNCH_TIMEOUT : 0;
+}
 
 // Device addresses are no host addresses, so that mixing them up shows.
 static uint64_t on_device(void *host) { return (uint64_t) host | 1UL << 60; }
@@ -38,7 +43,7 @@ static void *on_host(uint64_t address, size_t size) {
     return NULL;
 }
 
-int cuInit(unsigned flags) { return REQUIRE(flags == 0), lost() ? NO_DEVICE : !(started = 1); }
+int cuInit(unsigned flags) { return REQUIRE(flags == 0), lost() ? NO_DEVICE : fault("down") ? DRIVER_MISMATCH : !(started = 1); }
 int cuDriverGetVersion(int *version) { return *version = setting("CARD_DRIVER", 12040), 0; }
 // NVRTC asks for the driver's private cache, and does without.
 int cuGetExportTable(void **table) { return *table = NULL, INVALID_VALUE; }
@@ -154,7 +159,7 @@ int cuModuleLoadData(struct module **made, const char *image) {
     REQUIRE(is_elf ? elf->e_machine == EM_CUDA : strstr(image, LINKED) == image || !check_ptx(image));
     *made = malloc(sizeof **made);
     (*made)->size = is_elf ? elf->e_shoff + elf->e_shnum * elf->e_shentsize : strlen(image);
-    (*made)->image = memcpy(malloc((*made)->size), image, (*made)->size);
+    (*made)->image = memcpy(calloc(1, (*made)->size + 1), image, (*made)->size);
     return 0;
 }
 
@@ -170,23 +175,33 @@ int cuModuleLoadDataEx(struct module **made, const char *ptx, unsigned count, in
     return check_ptx(ptx) ?: cuModuleLoadData(made, ptx);
 }
 
-int cuModuleGetFunction(char **function, struct module *module, const char *name) {
+int cuModuleGetFunction(struct function **made, struct module *module, const char *name) {
     IN_CONTEXT;
-    return memmem(module->image, module->size, name, strlen(name)) ? (*function = strdup(name), 0) : NOT_FOUND;
+    if (!memmem(module->image, module->size, name, strlen(name))) return NOT_FOUND;
+    *made = malloc(sizeof **made);
+    return **made = (struct function){module->image, strdup(name)}, 0;
 }
 
-int cuFuncGetAttribute(int *value, int name, char *function) { return REQUIRE(name == 0 && function), *value = 1024, 0; }
+int cuFuncGetAttribute(int *value, int name, void *function) { return REQUIRE(name == 0 && function), *value = 1024, 0; }
+
+int ptx_run(const char *text, const char *name, const unsigned sizes[6], unsigned dynamic_bytes, void **arguments,
+            void *(*global_memory)(uint64_t, size_t));
 
 #define ARGUMENT(type, index) (*(type *) arguments[index])
 
-int cuLaunchKernel(const char *name, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                   unsigned shared, int *on, void **arguments, void **extra) {
+int cuLaunchKernel(const struct function *function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                   unsigned bz, unsigned shared, int *on, void **arguments, void **extra) {
     IN_CONTEXT;
     REQUIRE(on == &stream && !extra && gx && gy && gz && bx && by && bz);
     if (gy > 65535 || gz > 65535 || bz > 64 || (long) bx * by * bz > 1024 || shared > 48 << 10) return INVALID_VALUE;
     if (fault("full-late")) return OUT_OF_MEMORY;
     queue_kernel();
-    if (strcmp(name, "add") == 0) {
+    const char *name = function->name;
+#ifdef CARD_RUNS_PTX
+    unsigned sizes[] = {bx, by, bz, gx, gy, gz};
+    return ptx_run(function->image + strlen(LINKED), name, sizes, shared, arguments, on_host) ? 0 : INVALID_VALUE;
+#endif
+    if (strcmp(name, "add") == 0 || strstr(name, "_Z3add") == name) {
         long items = (long) gx * bx, *sums = on_host(ARGUMENT(uint64_t, 0), 8 * items);
         for (long i = 0; i < items; i++) sums[i] += ARGUMENT(long, 1) * (i + 1);
     } else if (strcmp(name, "echo") == 0) {

@@ -1,5 +1,6 @@
 // An OpenCL layer for tests. It passes PoCL's devices off as NVIDIA GPUs that spin in blocking calls and have the
-// faults of card.h. Kernels really run. Load it with OPENCL_LAYERS.
+// faults of card.h. Kernels really run. Load it with OPENCL_LAYERS. With $CARD_PLATFORMS at 2, PoCL's first two
+// devices are each on a platform of its own.
 #define CL_TARGET_OPENCL_VERSION 300
 #include "card.h"
 #include <CL/cl_layer.h>
@@ -12,7 +13,7 @@ static struct _cl_icd_dispatch layer;
 static const struct _cl_icd_dispatch *below;
 static struct { cl_event event; long time; } markers[MARKERS];
 static unsigned marked;
-static int buffers;
+static int buffers, kernels;
 
 static cl_int answer(const void *data, size_t length, size_t size, void *value, size_t *size_out) {
     if (value && size < length) return CL_INVALID_VALUE;
@@ -21,12 +22,28 @@ static cl_int answer(const void *data, size_t length, size_t size, void *value, 
     return CL_SUCCESS;
 }
 
+static cl_int platform_ids(cl_uint room, cl_platform_id *ids, cl_uint *count) {
+    cl_int code = below->clGetPlatformIDs(room, ids, count);
+    if (setting("CARD_PLATFORMS", 1) == 2 && count) *count = 2;
+    if (setting("CARD_PLATFORMS", 1) == 2 && room > 1) ids[1] = ids[0];
+    return code;
+}
+
 static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count) {
+    static int listed;
+    cl_device_id both[2];
+    if (fault("down")) return CL_OUT_OF_HOST_MEMORY;
     if (lost() || !(type & CL_DEVICE_TYPE_GPU)) return CL_DEVICE_NOT_FOUND;
-    return below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, room, ids, count);
+    if (setting("CARD_PLATFORMS", 1) == 1) return below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, room, ids, count);
+    // The two platforms have one handle, so they are told apart by the order in which they are asked.
+    below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 2, both, NULL);
+    if (ids) *ids = both[listed++ % 2];
+    if (count) *count = 1;
+    return CL_SUCCESS;
 }
 
 static cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void *value, size_t *size_out) {
+    if (name == CL_DEVICE_VERSION && fault("old")) return answer("OpenCL 1.1 Mesa", 16, size, value, size_out);
     switch (name) {
     case CL_DEVICE_TYPE: return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, 8, size, value, size_out);
     case CL_DEVICE_VENDOR: return answer("NVIDIA Corporation", 19, size, value, size_out);
@@ -44,8 +61,13 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 }
 
 static cl_int release_queue(cl_command_queue queue) {
-    if (buffers == 0) report_release();
+    if (buffers == 0) report_release(), fprintf(stderr, "card: %d kernels were made\n", kernels);
     return below->clReleaseCommandQueue(queue);
+}
+
+static cl_kernel create_kernel(cl_program program, const char *name, cl_int *code) {
+    kernels++;
+    return below->clCreateKernel(program, name, code);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
@@ -60,9 +82,17 @@ static cl_int release_buffer(cl_mem buffer) {
     return below->clReleaseMemObject(buffer);
 }
 
-// One code stands for a lost card and for a kernel's fault, as in NVIDIA's driver.
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                    void (*notify)(cl_program, void *), void *data) {
+    fprintf(stderr, "card: building with %s\n", options);
+    cl_int code = below->clBuildProgram(program, count, devices, options, notify, data);
+    return lost() || fault("no-compiler") ? CL_BUILD_PROGRAM_FAILURE : code;
+}
+
+// One code stands for a lost card, a kernel's fault and the watchdog, as in NVIDIA's driver.
 static cl_int trouble(void) {
-    return lost() || fault("crash") ? CL_OUT_OF_RESOURCES : fault("full-late") ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
+    if (lost() || crashed() || fault("full-vague") || timed_out()) return CL_OUT_OF_RESOURCES;
+    return fault("reset") ? CL_INVALID_COMMAND_QUEUE : fault("full-late") ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
 }
 
 static cl_int block(void) {
@@ -94,6 +124,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, con
 
 static cl_int mark(cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event) {
     cl_int code = below->clEnqueueMarkerWithWaitList(queue, waits, list, event);
+    if (code != CL_SUCCESS) return code;
     markers[marked % MARKERS].event = *event;
     markers[marked++ % MARKERS].time = busy_until;
     return code;
@@ -119,10 +150,13 @@ cl_int clInitLayer(cl_uint count, const struct _cl_icd_dispatch *target, cl_uint
                    const struct _cl_icd_dispatch **dispatch) {
     (void) count;
     below = target;
+    layer.clGetPlatformIDs = platform_ids;
+    layer.clBuildProgram = build;
     layer.clGetDeviceIDs = device_ids;
     layer.clGetDeviceInfo = device_info;
     layer.clCreateContext = create_context;
     layer.clReleaseCommandQueue = release_queue;
+    layer.clCreateKernel = create_kernel;
     layer.clCreateBuffer = create_buffer;
     layer.clReleaseMemObject = release_buffer;
     layer.clFinish = finish;

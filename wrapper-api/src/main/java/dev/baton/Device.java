@@ -5,11 +5,13 @@ import dev.baton.device.DeviceInfo;
 /**
  * The job's GPU, or an OpenCL CPU device where it has none. If the GPU is missing, lost or out of memory, any method
  * of this and of its arrays and kernels may postpone the job by throwing {@link JobStopped}.
+ * Any thread may call them: the calls take turns, and all work goes into one queue.
  */
 public interface Device {
     /**
      * Compiles a program, or takes it from the cache. Further sources are alternatives to the first: the one that
-     * suits the card is used. The first program decides the job's API.
+     * suits the card is used. A job uses one API, which all its programs must have a source for. Arrays and
+     * programs that were made earlier follow, if a later program needs the other API.
      *
      * @throws BatonException with the compiler's log, if it does not compile
      */
@@ -29,7 +31,8 @@ public interface Device {
 
     /**
      * A raw handle: JOCL's {@code cl_context}, {@code cl_command_queue} or {@code cl_device_id}, or JCuda's
-     * {@code CUcontext}, {@code CUstream} or {@code CUdevice}. Baton still owns it.
+     * {@code CUcontext}, {@code CUstream} or {@code CUdevice}. Baton still owns it. Work that the app queues on this
+     * queue or stream is paced and waited for like any launch.
      */
     <T> T unwrap(Class<T> type);
 }

@@ -6,7 +6,8 @@ import java.io.OutputStream;
 
 /**
  * An array in the device's memory. It may be larger than a Java array. Reads and writes come after every launch made
- * before them. Any use after closing throws {@link IllegalStateException}.
+ * before them. Any use after closing, or from another thread while its initializer runs, throws
+ * {@link IllegalStateException}.
  *
  * @param <A> the Java array type of its elements, such as {@code float[]}
  */

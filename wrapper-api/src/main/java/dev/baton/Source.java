@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
@@ -37,8 +41,27 @@ public record Source(String name, String text, String options, Function<String, 
     public static Source files(String name, Function<String, Path> finder) {
         return load(name, "file", file -> {
             Path path = finder.apply(file);
-            return Files.isRegularFile(path) ? Files.newInputStream(path) : null;
+            return kind(path).filter(BasicFileAttributes::isRegularFile).isPresent()
+                    ? Files.newInputStream(path)
+                    : null;
         });
+    }
+
+    /** Empty only if there is no such file: an error does not mean that it is missing. */
+    private static Optional<BasicFileAttributes> kind(Path path) throws IOException {
+        try {
+            return Optional.of(Files.readAttributes(path, BasicFileAttributes.class));
+        } catch (FileSystemException e) {
+            Path folder = path.toAbsolutePath().getParent();
+            if (e instanceof NoSuchFileException
+                    || (folder != null
+                            && kind(folder)
+                                    .filter(BasicFileAttributes::isDirectory)
+                                    .isEmpty())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     /** A UTF-8 resource, looked for in the calling class's package and then at the root of its class path. */
@@ -46,8 +69,10 @@ public record Source(String name, String text, String options, Function<String, 
         Class<?> caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
                 .getCallerClass();
         return load(name, "resource", file -> {
-            InputStream beside = caller.getResourceAsStream(file);
-            return beside != null ? beside : caller.getResourceAsStream("/" + file);
+            // Unlike getResourceAsStream, this does not turn a failure to open into "no such resource".
+            URL beside = caller.getResource(file);
+            URL found = beside != null ? beside : caller.getResource("/" + file);
+            return found == null ? null : found.openStream();
         });
     }
 

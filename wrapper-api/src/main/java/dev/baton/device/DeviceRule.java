@@ -140,15 +140,7 @@ public final class DeviceRule {
                     ? gpu.hasOpencl()
                     : gpu.type().isEmpty() || gpu.type().equals("NVIDIA")) {
                 possible = true;
-                Stream<DeviceInfo> listed = gpus.stream().filter(device -> device.api() == api);
-                int index = api == Api.CUDA ? gpu.number() : gpu.openclIndex().orElse(-1);
-                // With no index, cards are counted: a second listing of one must not pass for the next.
-                Optional<DeviceInfo> match = index >= 0
-                        ? listed.filter(device -> device.index() == index).findFirst()
-                        : cards(listed.toList()).stream()
-                                .skip(gpu.number())
-                                .map(card -> card.get(0))
-                                .findFirst();
+                Optional<DeviceInfo> match = api == Api.CUDA ? inCuda(gpu, gpus) : inOpencl(gpu, gpus);
                 if (match.isPresent()) {
                     return new Use(match.get(), gpu.source());
                 }
@@ -157,6 +149,50 @@ public final class DeviceRule {
         return possible
                 ? new Refusal(Kind.MISSING, name + ", " + gpu.source() + ", was not found through " + either(apis))
                 : new Refusal(Kind.UNSUPPORTED, name + ", " + gpu.source() + ", has no " + either(apis));
+    }
+
+    private static Optional<DeviceInfo> inCuda(ByClient gpu, List<DeviceInfo> gpus) {
+        return gpus.stream()
+                .filter(device -> device.api() == Api.CUDA && device.index() == gpu.number())
+                .findFirst();
+    }
+
+    /**
+     * The client numbers a vendor's GPUs across all platforms, but its index counts within one platform, and is 0 for a
+     * GPU that has no OpenCL. So the index alone never names a card.
+     */
+    private static Optional<DeviceInfo> inOpencl(ByClient gpu, List<DeviceInfo> gpus) {
+        List<DeviceInfo> listed = gpus.stream()
+                .filter(device -> device.api() == Api.OPENCL)
+                .sorted(Comparator.comparingInt(DeviceInfo::platformIndex))
+                .toList();
+        Optional<DeviceInfo> cuda = inCuda(gpu, gpus);
+        List<DeviceInfo> views = listed.stream()
+                .filter(device -> cuda.isPresent() && mayBeOneCard(cuda.get(), device))
+                .toList();
+        if (cuda.isPresent() && views.isEmpty()) {
+            return Optional.empty();
+        } else if (gpu.openclIndex().isEmpty()) {
+            // Cards are counted: a second listing of one must not pass for the next.
+            return cards(listed).stream()
+                    .skip(gpu.number())
+                    .map(card -> card.get(0))
+                    .findFirst();
+        }
+        // The device at that number comes first. A number beyond them all is that of a card that OpenCL lacks.
+        Stream<DeviceInfo> likely = cuda.isPresent()
+                ? views.stream()
+                : listed.stream().skip(gpu.number()).limit(1);
+        return Stream.concat(likely, cuda.isPresent() || gpu.number() < listed.size() ? listed.stream() : Stream.of())
+                .filter(device -> device.index() == gpu.openclIndex().getAsInt())
+                .findFirst();
+    }
+
+    private static boolean mayBeOneCard(DeviceInfo cuda, DeviceInfo opencl) {
+        Fingerprint print = opencl.fingerprint();
+        return print.pciAddress().isEmpty() && print.uuid().isEmpty()
+                ? print.model().equals(cuda.fingerprint().model())
+                : print.sameCardAs(cuda.fingerprint());
     }
 
     /** For vendors that it does not know, the client gives either the vendor's or the model's name as the type. */

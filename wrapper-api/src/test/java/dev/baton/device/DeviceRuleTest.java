@@ -59,10 +59,16 @@ class DeviceRuleTest {
     void refusesOnlyWithCause(@ForAll("starts") Start start) {
         boolean named = start.request().initData().text("gpu_type").isPresent();
         boolean there = start.assigned().isPresent()
-                ? start.computer().cards().contains(start.assigned().get())
+                ? start.computer().devices().stream()
+                        .anyMatch(device -> device.api() == Api.OPENCL
+                                && device.fingerprint()
+                                        .pciAddress()
+                                        .equals(start.assigned().get().pciAddress()))
                 : start.computer().devices().stream().anyMatch(device -> !device.gpu());
         Choice choice = choose(start, List.of(Api.OPENCL));
-        if (named || start.assigned().isEmpty()) {
+        if (named && !identifiable(start)) {
+            return;
+        } else if (named || start.assigned().isEmpty()) {
             assertThat(choice instanceof Choice.Use).isEqualTo(there);
         } else if (start.computer().cards().stream().map(Card::type).distinct().count() > 1) {
             assertThat(((Choice.Refusal) choice).kind()).isEqualTo(Choice.Kind.AMBIGUOUS);
@@ -99,6 +105,17 @@ class DeviceRuleTest {
     }
 
     @Test
+    void aVendorsGpusAreNumberedAcrossItsPlatforms() {
+        Assignment assignment =
+                assignment("7.5", Map.of("gpu_type", "ATI", "gpu_device_num", "1", "gpu_opencl_dev_index", "0"));
+        assertThat(DeviceRule.choose(assignment, List.of(amd(0, 0), amd(1, 0)), List.of(Api.OPENCL)))
+                .isEqualTo(new Choice.Use(amd(1, 0), assignment.source()));
+        assertThat(DeviceRule.choose(assignment, List.of(amd(0, 0)), List.of(Api.OPENCL)))
+                .as("the second platform is down")
+                .isInstanceOf(Choice.Refusal.class);
+    }
+
+    @Test
     void aSecondListingDoesNotStandInForAMissingCard() {
         Assignment assignment = assignment("6.0", Map.of("gpu_type", "ATI", "gpu_device_num", "1"));
         assertThat(DeviceRule.choose(assignment, List.of(amd(0, 0), amd(1, 0)), List.of(Api.OPENCL)))
@@ -124,7 +141,16 @@ class DeviceRuleTest {
         List<Card> cards = start.computer().cards();
         boolean vendorKnown = data.text("gpu_type").isPresent()
                 || cards.stream().allMatch(other -> other.type().equals(card.type()));
-        return vendorKnown && (data.text("gpu_opencl_dev_index").isPresent() || card.number() == card.openclIndex());
+        return vendorKnown
+                && (data.text("gpu_opencl_dev_index").isPresent()
+                        || start.computer().devices().stream()
+                                        .filter(device -> device.api() == Api.OPENCL
+                                                && device.type().equals(card.type()))
+                                        .map(device -> device.fingerprint().pciAddress())
+                                        .distinct()
+                                        .toList()
+                                        .indexOf(card.pciAddress())
+                                == card.number());
     }
 
     private static Optional<Fingerprint> fingerprint(Choice choice) {

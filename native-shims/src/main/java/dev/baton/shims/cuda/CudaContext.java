@@ -1,12 +1,15 @@
 package dev.baton.shims.cuda;
 
+import dev.baton.shims.gpu.BuildOptions;
 import dev.baton.shims.gpu.GpuContext;
+import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
-import dev.baton.shims.gpu.Parameter;
+import dev.baton.shims.gpu.KernelInfo;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUctx_flags;
@@ -35,44 +38,51 @@ final class CudaContext implements GpuContext {
     CudaContext(CudaDevice device) {
         this.device = device;
         CudaErrors.check(
-                JCudaDriver.cuCtxCreate(context, CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC, device.handle), "cuCtxCreate");
+                "cuCtxCreate",
+                () -> JCudaDriver.cuCtxCreate(context, CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC, device.handle));
         // A stream with default flags keeps its order with the plain copies below.
-        CudaErrors.check(JCudaDriver.cuStreamCreate(stream, 0), "cuStreamCreate");
+        CudaErrors.check("cuStreamCreate", () -> JCudaDriver.cuStreamCreate(stream, 0));
     }
 
     /** A context belongs to a thread, and a job may move from one thread to another. */
     @SuppressWarnings("ReferenceEquality")
     void enter() {
         if (current != Thread.currentThread()) {
-            CudaErrors.check(JCudaDriver.cuCtxSetCurrent(context), "cuCtxSetCurrent");
+            CudaErrors.check("cuCtxSetCurrent", () -> JCudaDriver.cuCtxSetCurrent(context));
             current = Thread.currentThread();
         }
+    }
+
+    @Override
+    public void makeCurrent() {
+        current = null;
+        enter();
     }
 
     @Override
     public GpuModule compile(Language language, String name, String text, String options) {
         enter();
         if (language == Language.PTX) {
-            return new CudaModule(this, CudaModule.assemble(name, text), Ptx.kernels(text));
+            return new CudaModule(this, CudaModule.assemble(name, text), Ptx.kernels(text), "");
         }
         Nvrtc.Output output = Nvrtc.find(device.driverMajor, device.capability)
                 .orElseThrow()
-                .compile(language, name, text, options, device.capability, true);
+                .compile(name, text, new BuildOptions(options), device.capability, true);
         byte[] cubin = output.cubin().hasRemaining() ? output.cubin().array() : CudaModule.assemble(name, output.ptx());
-        return new CudaModule(this, cubin, Ptx.kernels(output.ptx()));
+        return new CudaModule(this, cubin, Ptx.kernels(output.ptx()), output.warnings());
     }
 
     @Override
-    public GpuModule load(byte[] binary, Map<String, List<Parameter>> kernels) {
+    public GpuModule load(byte[] binary, String options, Map<String, KernelInfo> kernels) {
         enter();
-        return new CudaModule(this, binary, kernels);
+        return new CudaModule(this, binary, kernels, "");
     }
 
     @Override
     public GpuMemory allocate(long bytes) {
         enter();
         Address address = new Address();
-        CudaErrors.check(JCudaDriver.cuMemAlloc(address, bytes), "cuMemAlloc");
+        CudaErrors.check("cuMemAlloc", () -> JCudaDriver.cuMemAlloc(address, bytes));
         return new Memory(address, bytes);
     }
 
@@ -81,47 +91,41 @@ final class CudaContext implements GpuContext {
         enter();
         CUevent event = new CUevent();
         CudaErrors.check(
-                JCudaDriver.cuEventCreate(
-                        event, CUevent_flags.CU_EVENT_BLOCKING_SYNC | CUevent_flags.CU_EVENT_DISABLE_TIMING),
-                "cuEventCreate");
-        CudaErrors.check(JCudaDriver.cuEventRecord(event, stream), "cuEventRecord");
+                "cuEventCreate",
+                () -> JCudaDriver.cuEventCreate(
+                        event, CUevent_flags.CU_EVENT_BLOCKING_SYNC | CUevent_flags.CU_EVENT_DISABLE_TIMING));
+        CudaErrors.check("cuEventRecord", () -> JCudaDriver.cuEventRecord(event, stream));
         return new Marker() {
             @Override
             public boolean reached() {
                 enter();
-                int code = query(event);
+                int code = CudaErrors.code(() -> JCudaDriver.cuEventQuery(event));
                 CudaErrors.check(code == CUresult.CUDA_ERROR_NOT_READY ? CUresult.CUDA_SUCCESS : code, "a kernel");
                 return code == CUresult.CUDA_SUCCESS;
             }
 
             @Override
             public void close() {
-                JCudaDriver.cuEventDestroy(event);
+                CudaErrors.check("cuEventDestroy", () -> JCudaDriver.cuEventDestroy(event));
             }
         };
     }
 
-    /** An app may have turned JCuda's exceptions on, which makes "not yet" one of them. */
-    private static int query(CUevent event) {
-        try {
-            return JCudaDriver.cuEventQuery(event);
-        } catch (jcuda.CudaException e) {
-            if (CUresult.stringFor(CUresult.CUDA_ERROR_NOT_READY).equals(e.getMessage())) {
-                return CUresult.CUDA_ERROR_NOT_READY;
-            }
-            throw e;
-        }
+    @Override
+    public Optional<GpuException> translate(Throwable thrown) {
+        return thrown instanceof jcuda.CudaException raw
+                ? CudaErrors.codeOf(raw).map(code -> CudaErrors.error(code, "the app's own CUDA call", ""))
+                : Optional.empty();
     }
 
     @Override
     public List<Object> handles() {
-        enter();
         return List.of(context, stream, device.handle);
     }
 
     @Override
     public void close() {
-        JCudaDriver.cuCtxDestroy(context);
+        CudaErrors.check("cuCtxDestroy", () -> JCudaDriver.cuCtxDestroy(context));
     }
 
     /** Device memory. */
@@ -138,22 +142,24 @@ final class CudaContext implements GpuContext {
         public void read(long offset, ByteBuffer into) {
             enter();
             CudaErrors.check(
-                    JCudaDriver.cuMemcpyDtoH(Pointer.toBuffer(into), address.withByteOffset(offset), into.remaining()),
-                    "cuMemcpyDtoH");
+                    "cuMemcpyDtoH",
+                    () -> JCudaDriver.cuMemcpyDtoH(
+                            Pointer.toBuffer(into), address.withByteOffset(offset), into.remaining()));
         }
 
         @Override
         public void write(long offset, ByteBuffer from) {
             enter();
             CudaErrors.check(
-                    JCudaDriver.cuMemcpyHtoD(address.withByteOffset(offset), Pointer.toBuffer(from), from.remaining()),
-                    "cuMemcpyHtoD");
+                    "cuMemcpyHtoD",
+                    () -> JCudaDriver.cuMemcpyHtoD(
+                            address.withByteOffset(offset), Pointer.toBuffer(from), from.remaining()));
         }
 
         @Override
         public void fill(byte value) {
             enter();
-            CudaErrors.check(JCudaDriver.cuMemsetD8Async(address, value, size, stream), "cuMemsetD8Async");
+            CudaErrors.check("cuMemsetD8Async", () -> JCudaDriver.cuMemsetD8Async(address, value, size, stream));
         }
 
         @Override
@@ -164,7 +170,7 @@ final class CudaContext implements GpuContext {
         @Override
         public void close() {
             enter();
-            JCudaDriver.cuMemFree(address);
+            CudaErrors.check("cuMemFree", () -> JCudaDriver.cuMemFree(address));
         }
     }
 }

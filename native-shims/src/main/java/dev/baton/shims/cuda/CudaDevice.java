@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.gpu.GpuContext;
 import dev.baton.shims.gpu.GpuException;
+import dev.baton.shims.gpu.Listing;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUuuid;
@@ -21,13 +23,13 @@ final class CudaDevice implements Gpu {
     private final Facts facts;
 
     private CudaDevice(int ordinal, int driver) {
-        CudaErrors.check(JCudaDriver.cuDeviceGet(handle, ordinal), "cuDeviceGet");
+        CudaErrors.check("cuDeviceGet", () -> JCudaDriver.cuDeviceGet(handle, ordinal));
         byte[] name = new byte[256];
         long[] memory = new long[1];
         CUuuid uuid = new CUuuid();
-        CudaErrors.check(JCudaDriver.cuDeviceGetName(name, name.length, handle), "cuDeviceGetName");
-        CudaErrors.check(JCudaDriver.cuDeviceTotalMem(memory, handle), "cuDeviceTotalMem");
-        CudaErrors.check(JCudaDriver.cuDeviceGetUuid(uuid, handle), "cuDeviceGetUuid");
+        CudaErrors.check("cuDeviceGetName", () -> JCudaDriver.cuDeviceGetName(name, name.length, handle));
+        CudaErrors.check("cuDeviceTotalMem", () -> JCudaDriver.cuDeviceTotalMem(memory, handle));
+        CudaErrors.check("cuDeviceGetUuid", () -> JCudaDriver.cuDeviceGetUuid(uuid, handle));
         driverMajor = driver / 1000;
         capability = 10 * attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                 + attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -51,30 +53,31 @@ final class CudaDevice implements Gpu {
                         * (attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000L));
     }
 
-    static List<Gpu> list() {
+    static Listing list() {
         int[] count = new int[1];
         int[] driver = new int[1];
-        List<Gpu> found = new ArrayList<>();
         try {
-            CudaErrors.check(JCudaDriver.cuInit(0), "cuInit");
-            CudaErrors.check(JCudaDriver.cuDriverGetVersion(driver), "cuDriverGetVersion");
-            CudaErrors.check(JCudaDriver.cuDeviceGetCount(count), "cuDeviceGetCount");
-        } catch (GpuException | jcuda.CudaException e) {
-            return found;
+            CudaErrors.check("cuInit", () -> JCudaDriver.cuInit(0));
+            CudaErrors.check("cuDriverGetVersion", () -> JCudaDriver.cuDriverGetVersion(driver));
+            CudaErrors.check("cuDeviceGetCount", () -> JCudaDriver.cuDeviceGetCount(count));
+        } catch (GpuException e) {
+            return Listing.failed("CUDA was passed over: " + e.getMessage());
         }
+        List<Gpu> found = new ArrayList<>();
+        List<String> faults = new ArrayList<>();
         for (int ordinal = 0; ordinal < count[0]; ordinal++) {
             try {
                 found.add(new CudaDevice(ordinal, driver[0]));
-            } catch (GpuException | jcuda.CudaException e) {
-                // A card that has stopped answering must not hide the others.
+            } catch (GpuException e) {
+                faults.add("CUDA device " + ordinal + " was passed over: " + e.getMessage());
             }
         }
-        return found;
+        return new Listing(found, faults, "");
     }
 
     private int attribute(int name) {
         int[] value = new int[1];
-        CudaErrors.check(JCudaDriver.cuDeviceGetAttribute(value, name, handle), "cuDeviceGetAttribute");
+        CudaErrors.check("cuDeviceGetAttribute", () -> JCudaDriver.cuDeviceGetAttribute(value, name, handle));
         return value[0];
     }
 
@@ -89,7 +92,15 @@ final class CudaDevice implements Gpu {
             int fit = Ptx.fit(text, capability);
             return fit < 0 ? -1 : 2 + fit;
         }
-        return Nvrtc.find(driverMajor, capability).isEmpty() ? -1 : language == GpuContext.Language.CUDA_C ? 1 : 0;
+        return language == GpuContext.Language.CUDA_C
+                        && Nvrtc.find(driverMajor, capability).isPresent()
+                ? 1
+                : -1;
+    }
+
+    @Override
+    public Optional<String> obstacle() {
+        return Optional.empty();
     }
 
     @Override

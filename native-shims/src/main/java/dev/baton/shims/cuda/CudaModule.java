@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.shims.gpu.GpuFunction;
 import dev.baton.shims.gpu.GpuModule;
-import dev.baton.shims.gpu.Parameter;
+import dev.baton.shims.gpu.KernelInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,32 +25,36 @@ final class CudaModule implements GpuModule {
     private final CudaContext owner;
     private final CUmodule module = new CUmodule();
     private final byte[] cubin;
-    private final Map<String, List<Parameter>> kernels;
+    private final Map<String, KernelInfo> kernels;
+    private final String warnings;
 
-    CudaModule(CudaContext owner, byte[] cubin, Map<String, List<Parameter>> kernels) {
+    CudaModule(CudaContext owner, byte[] cubin, Map<String, KernelInfo> kernels, String warnings) {
+        this.warnings = warnings;
         this.owner = owner;
         this.cubin = cubin;
         this.kernels = kernels;
-        CudaErrors.check(JCudaDriver.cuModuleLoadData(module, cubin), "cuModuleLoadData");
+        CudaErrors.check("cuModuleLoadData", () -> JCudaDriver.cuModuleLoadData(module, cubin));
     }
 
     /** Has the driver turn PTX into machine code. Its own cache for that needs a home directory, so Baton keeps the result. */
     static byte[] assemble(String name, String ptx) {
         byte[] text = (ptx + "\0").getBytes(UTF_8);
         CUlinkState link = new CUlinkState();
-        CudaErrors.check(JCudaDriver.cuLinkCreate(new JITOptions(), link), "cuLinkCreate");
+        CudaErrors.check("cuLinkCreate", () -> JCudaDriver.cuLinkCreate(new JITOptions(), link));
         try {
             CudaContext.Address cubin = new CudaContext.Address();
             long[] size = new long[1];
-            int code = JCudaDriver.cuLinkAddData(
-                    link, CUjitInputType.CU_JIT_INPUT_PTX, Pointer.to(text), text.length, name, new JITOptions());
-            code = code == CUresult.CUDA_SUCCESS ? JCudaDriver.cuLinkComplete(link, cubin, size) : code;
+            int code = CudaErrors.code(() -> JCudaDriver.cuLinkAddData(
+                    link, CUjitInputType.CU_JIT_INPUT_PTX, Pointer.to(text), text.length, name, new JITOptions()));
+            if (code == CUresult.CUDA_SUCCESS) {
+                code = CudaErrors.code(() -> JCudaDriver.cuLinkComplete(link, cubin, size));
+            }
             if (code != CUresult.CUDA_SUCCESS) {
                 throw CudaErrors.error(code, "assembling " + name, ":\n" + complaint(text));
             }
             return new com.sun.jna.Pointer(cubin.value()).getByteArray(0, (int) size[0]);
         } finally {
-            JCudaDriver.cuLinkDestroy(link);
+            CudaErrors.check("cuLinkDestroy", () -> JCudaDriver.cuLinkDestroy(link));
         }
     }
 
@@ -59,12 +63,13 @@ final class CudaModule implements GpuModule {
         JITOptions options = new JITOptions();
         options.putInt(CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_BYTES);
         options.putBytes(CUjit_option.CU_JIT_ERROR_LOG_BUFFER, new byte[LOG_BYTES]);
-        JCudaDriver.cuModuleLoadDataJIT(new CUmodule(), Pointer.to(ptx), options);
+        // It is known to fail, and is made only for its log.
+        CudaErrors.code(() -> JCudaDriver.cuModuleLoadDataJIT(new CUmodule(), Pointer.to(ptx), options));
         return options.getString(CUjit_option.CU_JIT_ERROR_LOG_BUFFER);
     }
 
     @Override
-    public Map<String, List<Parameter>> kernels() {
+    public Map<String, KernelInfo> kernels() {
         return kernels;
     }
 
@@ -76,10 +81,16 @@ final class CudaModule implements GpuModule {
     @Override
     public GpuFunction function(String name) {
         owner.enter();
+        KernelInfo kernel = Objects.requireNonNull(kernels.get(name));
         CUfunction function = new CUfunction();
-        CudaErrors.check(JCudaDriver.cuModuleGetFunction(function, module, name), "cuModuleGetFunction");
-        return new CudaFunction(
-                owner, function, Objects.requireNonNull(kernels.get(name)).size());
+        CudaErrors.check(
+                "cuModuleGetFunction", () -> JCudaDriver.cuModuleGetFunction(function, module, kernel.symbol()));
+        return new CudaFunction(owner, function, kernel);
+    }
+
+    @Override
+    public String warnings() {
+        return warnings;
     }
 
     @Override

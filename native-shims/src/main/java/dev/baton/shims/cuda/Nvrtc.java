@@ -6,11 +6,18 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.LongByReference;
 import com.sun.jna.ptr.PointerByReference;
-import dev.baton.shims.gpu.GpuContext.Language;
+import dev.baton.shims.gpu.BuildOptions;
 import dev.baton.shims.gpu.GpuException;
+import dev.baton.shims.gpu.KernelInfo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,7 +30,18 @@ public final class Nvrtc {
      *
      * @param cubin machine code, if it was asked for and NVRTC knows the card; else no bytes
      */
-    public record Output(String ptx, ByteBuffer cubin) {}
+    public record Output(String ptx, ByteBuffer cubin, String warnings) {}
+
+    /** The headers that a program may include although NVRTC has none. {@code standard.h} stands for them all. */
+    public static final List<String> HEADERS = List.of(
+            ("assert.h cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring cuda.h cuda_runtime.h"
+                            + " cuda_runtime_api.h device_functions.h device_launch_parameters.h float.h inttypes.h"
+                            + " limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h vector_types.h")
+                    .split(" "));
+
+    private static final int OUT_OF_MEMORY = 1;
+    private static final int INVALID_OPTION = 5;
+    private static final int COMPILATION = 6;
 
     private final NativeLibrary library;
 
@@ -31,10 +49,14 @@ public final class Nvrtc {
         this.library = library;
     }
 
-    /** The given major version, if it is on the library path. */
+    /** The given major version, if it loads from the library path. Few computers have it, so that is no fault. */
     public static Optional<Nvrtc> version(int major) {
-        return CudaDriver.library("libnvrtc.so." + major, "nvrtc64_" + major + "0_0")
-                .map(Nvrtc::new);
+        try {
+            return Optional.of(new Nvrtc(NativeLibrary.getInstance(
+                    com.sun.jna.Platform.isWindows() ? "nvrtc64_" + major + "0_0" : "libnvrtc.so." + major)));
+        } catch (UnsatisfiedLinkError notInstalled) {
+            return Optional.empty();
+        }
     }
 
     /** The newest that the driver can run the code of, and that has not dropped the card, as 13 did all before sm_75. */
@@ -55,50 +77,90 @@ public final class Nvrtc {
         return known;
     }
 
-    /** Compiles CUDA C, or OpenCL C through the prelude, for a compute capability or else the nearest below it. */
-    public Output compile(
-            Language language, String name, String text, String options, int capability, boolean machineCode) {
+    /** Compiles CUDA C for a compute capability, or else the nearest below it. The PTX has notes on the types. */
+    public Output compile(String name, String text, BuildOptions given, int capability, boolean machineCode) {
         int known = IntStream.of(capabilities())
                 .filter(each -> each <= capability)
                 .max()
                 .orElseThrow();
-        List<String> given = Stream.of(
-                        options.replaceAll("(^|\\s)-([DI]) +", " -$2").split("\\s+"))
-                .filter(word -> !word.isEmpty())
-                .toList();
-        boolean opencl = language == Language.OPENCL_C;
         boolean exact = machineCode && known == capability;
-        List<String> all = new ArrayList<>(
-                opencl
-                        ? Prelude.options(given)
-                        : given.stream()
-                                .filter(word -> !word.startsWith("-cl-"))
-                                .toList());
-        all.add((exact ? "-arch=sm_" : "-arch=compute_") + known);
-        PointerByReference handle = new PointerByReference();
-        call(
-                "nvrtcCreateProgram",
-                handle,
-                ((opencl ? Prelude.translate(text, given) : text) + "\0").getBytes(UTF_8),
-                name,
-                0,
-                null,
-                null);
-        Pointer program = handle.getValue();
-        try {
-            if (library.getFunction("nvrtcCompileProgram")
-                            .invokeInt(new Object[] {program, all.size(), all.toArray(new String[0])})
-                    != 0) {
+        try (Compilation program = new Compilation(name, text)) {
+            if (!program.compile(given, (exact ? "sm_" : "compute_") + known)) {
                 throw new GpuException(
-                        GpuException.Kind.PROGRAM,
-                        name + " does not compile for CUDA:\n"
-                                + new String(fetch("ProgramLog", program), UTF_8).trim());
+                        GpuException.Kind.PROGRAM, name + " does not compile for CUDA:\n" + program.text("ProgramLog"));
             }
+            String ptx = program.text("PTX") + "\n";
+            List<KernelInfo> typed = withTypes(name, text, given, known, Ptx.kernels(ptx));
             return new Output(
-                    new String(fetch("PTX", program), UTF_8).trim() + "\n",
-                    ByteBuffer.wrap(exact ? fetch("CUBIN", program) : new byte[0]));
-        } finally {
+                    Ptx.withNotes(ptx, typed),
+                    ByteBuffer.wrap(exact ? fetch("CUBIN", program.handle.getValue()) : new byte[0]),
+                    // That an architecture is old is no news to one who chose it for old cards.
+                    program.text("ProgramLog").replaceFirst("nvrtc: warning: Architectures prior to.*\\s*", ""));
+        }
+    }
+
+    /** The kernels that C++ can name from outside: not overloads or templates, which keep the types that PTX has. */
+    private List<KernelInfo> withTypes(
+            String name, String text, BuildOptions given, int capability, Map<String, KernelInfo> kernels) {
+        List<KernelInfo> typed = new ArrayList<>();
+        try (Compilation probe = new Compilation(name, text + CudaTypes.templates())) {
+            kernels.keySet()
+                    .forEach(kernel ->
+                            call("nvrtcAddNameExpression", probe.handle.getValue(), CudaTypes.expression(kernel)));
+            if (probe.compile(given, "compute_" + capability)) {
+                kernels.forEach((kernel, info) -> {
+                    PointerByReference mangled = new PointerByReference();
+                    call("nvrtcGetLoweredName", probe.handle.getValue(), CudaTypes.expression(kernel), mangled);
+                    typed.add(CudaTypes.resolve(info, mangled.getValue().getString(0)));
+                });
+            } else if (kernels.size() > 1) {
+                kernels.forEach(
+                        (kernel, info) -> typed.addAll(withTypes(name, text, given, capability, Map.of(kernel, info))));
+            }
+        }
+        return typed;
+    }
+
+    /** An {@code nvrtcProgram}. */
+    private final class Compilation implements AutoCloseable {
+        final PointerByReference handle = new PointerByReference();
+
+        Compilation(String name, String text) {
+            call(
+                    "nvrtcCreateProgram",
+                    handle,
+                    (text + "\0").getBytes(UTF_8),
+                    name,
+                    HEADERS.size(),
+                    Collections.nCopies(HEADERS.size(), standardHeader()).toArray(new String[0]),
+                    HEADERS.toArray(new String[0]));
+        }
+
+        /** Whether the program and its options are right. */
+        boolean compile(BuildOptions given, String architecture) {
+            List<String> all = new ArrayList<>(given.forNvrtc());
+            all.add("-arch=" + architecture);
+            int code = library.getFunction("nvrtcCompileProgram")
+                    .invokeInt(new Object[] {handle.getValue(), all.size(), all.toArray(new String[0])});
+            check(code == COMPILATION || code == INVALID_OPTION ? 0 : code, "nvrtcCompileProgram");
+            return code == 0;
+        }
+
+        String text(String what) {
+            return new String(fetch(what, handle.getValue()), UTF_8).trim();
+        }
+
+        @Override
+        public void close() {
             call("nvrtcDestroyProgram", handle);
+        }
+    }
+
+    private static String standardHeader() {
+        try (InputStream stream = Objects.requireNonNull(Nvrtc.class.getResourceAsStream("standard.h"))) {
+            return new String(stream.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -111,10 +173,15 @@ public final class Nvrtc {
     }
 
     private void call(String function, @Nullable Object... arguments) {
-        int code = library.getFunction(function).invokeInt(arguments);
+        check(library.getFunction(function).invokeInt(arguments), function);
+    }
+
+    private void check(int code, String function) {
         if (code != 0) {
             String name = library.getFunction("nvrtcGetErrorString").invokeString(new Object[] {code}, false);
-            throw new GpuException(GpuException.Kind.PROGRAM, function + " failed with " + name);
+            throw new GpuException(
+                    code == OUT_OF_MEMORY ? GpuException.Kind.OUT_OF_MEMORY : GpuException.Kind.UNSUPPORTED,
+                    function + " failed with " + name);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.baton.shims.gpu;
 
 import java.util.HexFormat;
+import java.util.Optional;
 
 /** A device that a driver lists. */
 public interface Gpu {
@@ -34,6 +35,9 @@ public interface Gpu {
     }
 
     Facts facts();
+
+    /** Why it cannot be opened, although it is listed so that the others keep their numbers. */
+    Optional<String> obstacle();
 
     /** How well a program suits it: the higher the better, and negative if it cannot take it. */
     int suitability(GpuContext.Language language, String text);

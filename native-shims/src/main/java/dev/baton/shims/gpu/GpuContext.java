@@ -1,7 +1,7 @@
 package dev.baton.shims.gpu;
 
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** An open device with one in-order queue. Closing it frees all that was made from it. */
 public interface GpuContext extends Handle, AutoCloseable {
@@ -24,13 +24,19 @@ public interface GpuContext extends Handle, AutoCloseable {
     GpuModule compile(Language language, String name, String text, String options);
 
     /** Loads what {@link GpuModule#binary()} gave. The bytes must be intact: drivers crash on damaged ones. */
-    GpuModule load(byte[] binary, Map<String, List<Parameter>> kernels);
+    GpuModule load(byte[] binary, String options, Map<String, KernelInfo> kernels);
+
+    /** Lets the calling thread make raw calls, where the API ties a context to a thread. */
+    default void makeCurrent() {}
 
     /** Memory with undefined contents. */
     GpuMemory allocate(long bytes);
 
     /** Marks the end of the queue, and makes sure that the device is working on it. */
     Marker mark();
+
+    /** The driver's error behind an exception, if this API's binding threw it. */
+    Optional<GpuException> translate(Throwable thrown);
 
     @Override
     void close();

@@ -14,6 +14,11 @@ public interface GpuFunction extends Handle {
     /** Sets the work items, and those in a group; no group size lets the backend choose. */
     void setSize(long[] global, long @Nullable [] local);
 
+    /** How the size that was set wastes the device, if it does; else empty. */
+    default String advice() {
+        return "";
+    }
+
     /** Queues one run. */
     void launch();
 }

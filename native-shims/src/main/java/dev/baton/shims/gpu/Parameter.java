@@ -3,9 +3,20 @@ package dev.baton.shims.gpu;
 /**
  * A kernel's parameter.
  *
- * @param type the OpenCL name of its type, or of what it points to; any other text if that is not known
+ * @param type the OpenCL name of its type, or of what it points to; never a typedef's name for a
+ *     number or a vector
  */
 public record Parameter(Kind kind, String type, String name) {
+    /** A parameter whose type is spelt as an OpenCL compiler reports it, such as {@code unsigned int*}. */
+    public static Parameter ofOpenCl(Kind kind, String reported, String name) {
+        String type = reported.replace("*", "")
+                .replaceAll("\\b(const|volatile|restrict|signed) ", "")
+                .replace("unsigned ", "u")
+                .replaceAll(" __attribute__\\(\\(ext_vector_type\\((\\d+)\\)\\)\\)", "$1")
+                .strip();
+        return new Parameter(type.matches("image[123]d\\w*_t|sampler_t") ? Kind.UNSUPPORTED : kind, type, name);
+    }
+
     /** How a parameter is passed. */
     public enum Kind {
         BUFFER,

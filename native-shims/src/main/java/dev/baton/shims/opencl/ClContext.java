@@ -1,22 +1,27 @@
 package dev.baton.shims.opencl;
 
+import dev.baton.shims.gpu.BuildOptions;
 import dev.baton.shims.gpu.GpuContext;
+import dev.baton.shims.gpu.GpuException;
+import dev.baton.shims.gpu.GpuException.Kind;
 import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
-import dev.baton.shims.gpu.Parameter;
+import dev.baton.shims.gpu.KernelInfo;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
-import org.jocl.cl_device_partition_property;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 
@@ -25,60 +30,75 @@ final class ClContext implements GpuContext {
     final cl_device_id device;
     final cl_context context;
     final cl_command_queue queue;
-    final ClErrors errors;
-    private final Set<Runnable> releases = new LinkedHashSet<>();
+    private final ClDevice whole;
+    private final Set<Release> releases = new LinkedHashSet<>();
 
-    private ClContext(cl_device_id device, cl_context context, cl_command_queue queue, ClErrors errors) {
-        this.device = device;
-        this.context = context;
-        this.queue = queue;
-        this.errors = errors;
-    }
+    /** One of the {@code clRelease*} calls. */
+    interface Release extends IntSupplier {}
 
     @SuppressWarnings("deprecation") // The newer call does not exist in OpenCL 1.2 drivers.
-    static ClContext open(ClDevice whole, int cores) {
-        ClErrors errors = new ClErrors(whole);
-        cl_device_id device = whole.facts().gpu() ? whole.id : limited(whole, cores);
-        int[] code = new int[1];
-        cl_context context = errors.newContext(device, code);
-        errors.checkAllocation(code[0], "clCreateContext");
-        cl_command_queue queue = CL.clCreateCommandQueue(context, device, 0, code);
-        errors.checkAllocation(code[0], "clCreateCommandQueue");
-        return new ClContext(device, context, queue, errors);
+    ClContext(ClDevice whole, cl_device_id device) {
+        this.whole = whole;
+        this.device = device;
+        cl_context made = whole.newContext(device);
+        context = made;
+        queue = ClErrors.create("clCreateCommandQueue", code -> CL.clCreateCommandQueue(made, device, 0, code));
     }
 
-    private static cl_device_id limited(ClDevice whole, int cores) {
-        long units = whole.info(CL.CL_DEVICE_MAX_COMPUTE_UNITS).number();
-        cl_device_partition_property equally = new cl_device_partition_property();
-        equally.addProperty(CL.CL_DEVICE_PARTITION_EQUALLY, cores);
-        cl_device_id[] parts = new cl_device_id[(int) Math.max(1, units / cores)];
-        return cores < units
-                        && ClDevice.succeeds(() -> CL.clCreateSubDevices(whole.id, equally, parts.length, parts, null))
-                ? parts[0]
-                : whole.id;
-    }
-
-    void releaseOnClose(Runnable release) {
+    void releaseOnClose(Release release) {
         releases.add(release);
+    }
+
+    /** Checks a call that uses the queue. */
+    void check(int code, String call) {
+        if (code != CL.CL_SUCCESS) {
+            throw error(code, call);
+        }
+    }
+
+    private void check(String call, IntSupplier action) {
+        check(ClErrors.code(action), call);
+    }
+
+    /** Drivers give a failed kernel and a lost device the same codes. A device that refuses a new context is lost. */
+    private GpuException error(int code, String call) {
+        GpuException error = ClErrors.error(code, call);
+        if (error.kind() == Kind.RUN_TIME || error.kind() == Kind.OUT_OF_RESOURCES) {
+            try {
+                cl_context trial = whole.newContext(whole.id);
+                ClErrors.check(ClErrors.code(() -> CL.clReleaseContext(trial)), "clReleaseContext");
+            } catch (GpuException refusal) {
+                return new GpuException(
+                        refusal.kind() == Kind.OUT_OF_MEMORY ? Kind.OUT_OF_MEMORY : Kind.DEVICE_LOST,
+                        error.getMessage() + ", and then " + refusal.getMessage());
+            }
+        }
+        return error;
+    }
+
+    @Override
+    public Optional<GpuException> translate(Throwable thrown) {
+        return thrown instanceof CLException raw && raw.getStatus() < 0
+                ? Optional.of(error(raw.getStatus(), "the app's own OpenCL call"))
+                : Optional.empty();
     }
 
     @Override
     public GpuModule compile(Language language, String name, String text, String options) {
-
-        return ClModule.compile(this, name, text, options);
+        return ClModule.compile(this, name, text, new BuildOptions(options));
     }
 
     @Override
-    public GpuModule load(byte[] binary, Map<String, List<Parameter>> kernels) {
-        return ClModule.load(this, binary, kernels);
+    public GpuModule load(byte[] binary, String options, Map<String, KernelInfo> kernels) {
+        return ClModule.load(this, binary, new BuildOptions(options), kernels);
     }
 
     @Override
     public GpuMemory allocate(long bytes) {
-        int[] code = new int[1];
-        cl_mem memory = CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, bytes, null, code);
-        errors.checkAllocation(code[0], "clCreateBuffer");
-        Memory buffer = new Memory(memory, bytes);
+        Memory buffer = new Memory(
+                ClErrors.create(
+                        "clCreateBuffer", code -> CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, bytes, null, code)),
+                bytes);
         releaseOnClose(buffer.release);
         return buffer;
     }
@@ -86,23 +106,23 @@ final class ClContext implements GpuContext {
     @Override
     public Marker mark() {
         cl_event event = new cl_event();
-        errors.check(CL.clEnqueueMarkerWithWaitList(queue, 0, null, event), "clEnqueueMarkerWithWaitList");
-        errors.check(CL.clFlush(queue), "clFlush");
+        check("clEnqueueMarkerWithWaitList", () -> CL.clEnqueueMarkerWithWaitList(queue, 0, null, event));
+        check("clFlush", () -> CL.clFlush(queue));
         int[] status = new int[1];
         Pointer toStatus = Pointer.to(status);
+        IntSupplier query =
+                () -> CL.clGetEventInfo(event, CL.CL_EVENT_COMMAND_EXECUTION_STATUS, Sizeof.cl_int, toStatus, null);
         return new Marker() {
             @Override
             public boolean reached() {
-                errors.check(
-                        CL.clGetEventInfo(event, CL.CL_EVENT_COMMAND_EXECUTION_STATUS, Sizeof.cl_int, toStatus, null),
-                        "clGetEventInfo");
-                errors.check(Math.min(0, status[0]), "a kernel");
+                check("clGetEventInfo", query);
+                check(Math.min(0, status[0]), "a kernel");
                 return status[0] == CL.CL_COMPLETE;
             }
 
             @Override
             public void close() {
-                CL.clReleaseEvent(event);
+                check("clReleaseEvent", () -> CL.clReleaseEvent(event));
             }
         };
     }
@@ -114,17 +134,21 @@ final class ClContext implements GpuContext {
 
     @Override
     public void close() {
-        releases.forEach(Runnable::run);
+        releaseOnClose(() -> CL.clReleaseCommandQueue(queue));
+        releaseOnClose(() -> CL.clReleaseContext(context));
+        int worst = CL.CL_SUCCESS;
+        for (Release release : releases) {
+            worst = Math.min(worst, ClErrors.code(release));
+        }
         releases.clear();
-        CL.clReleaseCommandQueue(queue);
-        CL.clReleaseContext(context);
+        ClErrors.check(worst, "releasing the context");
     }
 
     /** A buffer. */
     final class Memory implements GpuMemory {
         final cl_mem handle;
         private final long size;
-        private final Runnable release;
+        private final Release release;
 
         private Memory(cl_mem handle, long size) {
             this.handle = handle;
@@ -134,18 +158,18 @@ final class ClContext implements GpuContext {
 
         @Override
         public void read(long offset, ByteBuffer into) {
-            errors.check(
-                    CL.clEnqueueReadBuffer(
-                            queue, handle, true, offset, into.remaining(), Pointer.toBuffer(into), 0, null, null),
-                    "clEnqueueReadBuffer");
+            check(
+                    "clEnqueueReadBuffer",
+                    () -> CL.clEnqueueReadBuffer(
+                            queue, handle, true, offset, into.remaining(), Pointer.toBuffer(into), 0, null, null));
         }
 
         @Override
         public void write(long offset, ByteBuffer from) {
-            errors.check(
-                    CL.clEnqueueWriteBuffer(
-                            queue, handle, true, offset, from.remaining(), Pointer.toBuffer(from), 0, null, null),
-                    "clEnqueueWriteBuffer");
+            check(
+                    "clEnqueueWriteBuffer",
+                    () -> CL.clEnqueueWriteBuffer(
+                            queue, handle, true, offset, from.remaining(), Pointer.toBuffer(from), 0, null, null));
         }
 
         @Override
@@ -153,9 +177,10 @@ final class ClContext implements GpuContext {
             // Some drivers fill one pattern at a time, so use the longest that divides the size.
             byte[] pattern = new byte[(int) Math.min(16, Long.lowestOneBit(size))];
             Arrays.fill(pattern, value);
-            errors.check(
-                    CL.clEnqueueFillBuffer(queue, handle, Pointer.to(pattern), pattern.length, 0, size, 0, null, null),
-                    "clEnqueueFillBuffer");
+            check(
+                    "clEnqueueFillBuffer",
+                    () -> CL.clEnqueueFillBuffer(
+                            queue, handle, Pointer.to(pattern), pattern.length, 0, size, 0, null, null));
         }
 
         @Override
@@ -166,7 +191,7 @@ final class ClContext implements GpuContext {
         @Override
         public void close() {
             if (releases.remove(release)) {
-                release.run();
+                check("clReleaseMemObject", release);
             }
         }
     }

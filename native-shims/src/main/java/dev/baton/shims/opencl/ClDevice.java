@@ -1,23 +1,19 @@
 package dev.baton.shims.opencl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.gpu.GpuContext;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.function.IntSupplier;
+import java.util.Optional;
 import org.jocl.CL;
-import org.jocl.Pointer;
+import org.jocl.cl_context;
+import org.jocl.cl_context_properties;
 import org.jocl.cl_device_id;
+import org.jocl.cl_device_partition_property;
 import org.jocl.cl_platform_id;
-import org.jspecify.annotations.Nullable;
 
 /** An OpenCL device. */
-public final class ClDevice implements Gpu {
+final class ClDevice implements Gpu {
     private static final int UUID_KHR = 0x106A;
     private static final int PCI_BUS_INFO_KHR = 0x410F;
     private static final int CAPABILITY_MAJOR_NV = 0x4000;
@@ -28,37 +24,15 @@ public final class ClDevice implements Gpu {
     private static final int TOPOLOGY_AMD = 0x4037;
     private static final int BOARD_NAME_AMD = 0x4038;
 
-    /** One of the {@code clGet*Info} calls, with its object and name bound. */
-    interface Query {
-        int ask(long size, @Nullable Pointer value, long @Nullable [] sizeOut);
-
-        /** The answer; no bytes if the driver has none. */
-        default ByteBuffer bytes() {
-            long[] size = new long[1];
-            byte[] value = new byte[succeeds(() -> ask(0, null, size)) ? (int) size[0] : 0];
-            boolean answered = value.length > 0 && succeeds(() -> ask(value.length, Pointer.to(value), null));
-            return ByteBuffer.wrap(answered ? value : new byte[0]).order(ByteOrder.nativeOrder());
-        }
-
-        default String text() {
-            return new String(bytes().array(), UTF_8).trim();
-        }
-
-        default long number() {
-            ByteBuffer value = bytes();
-            return value.capacity() == 8 ? value.getLong() : value.capacity() == 4 ? value.getInt() : -1;
-        }
-    }
-
     final cl_platform_id platform;
     final cl_device_id id;
     private final Facts facts;
+    private final String version;
 
-    private ClDevice(cl_platform_id platform, int platformIndex, cl_device_id id, boolean gpu, int index) {
+    ClDevice(cl_platform_id platform, String platformName, int platformIndex, cl_device_id id, boolean gpu, int index) {
         this.platform = platform;
         this.id = id;
-        Query platformName =
-                (size, value, sizeOut) -> CL.clGetPlatformInfo(platform, CL.CL_PLATFORM_NAME, size, value, sizeOut);
+        version = info(CL.CL_DEVICE_VERSION).text();
         // AMD gives the instruction set as the device's name, and the product as the board's.
         String name = info(CL.CL_DEVICE_NAME).text();
         String board = info(BOARD_NAME_AMD).text();
@@ -68,7 +42,7 @@ public final class ClDevice implements Gpu {
                 : board.isEmpty() || board.equals(name) ? "" : name;
         facts = new Facts(
                 gpu,
-                platformName.text(),
+                platformName,
                 platformIndex,
                 index,
                 info(CL.CL_DEVICE_VENDOR).text(),
@@ -83,43 +57,6 @@ public final class ClDevice implements Gpu {
                         * info(CL.CL_DEVICE_MAX_CLOCK_FREQUENCY).number());
     }
 
-    /** The GPUs and CPUs of every platform, in the drivers' order; none if OpenCL is not installed. */
-    public static List<Gpu> list() {
-        int[] count = new int[1];
-        try {
-            if (!succeeds(() -> CL.clGetPlatformIDs(0, null, count)) || count[0] == 0) {
-                return List.of();
-            }
-        } catch (LinkageError e) {
-            return List.of();
-        }
-        cl_platform_id[] platforms = new cl_platform_id[count[0]];
-        CL.clGetPlatformIDs(platforms.length, platforms, null);
-        List<Gpu> found = new ArrayList<>();
-        for (int at = 0; at < platforms.length; at++) {
-            cl_platform_id platform = platforms[at];
-            for (long type : new long[] {CL.CL_DEVICE_TYPE_GPU, CL.CL_DEVICE_TYPE_CPU}) {
-                if (succeeds(() -> CL.clGetDeviceIDs(platform, type, 0, null, count)) && count[0] > 0) {
-                    cl_device_id[] ids = new cl_device_id[count[0]];
-                    CL.clGetDeviceIDs(platform, type, ids.length, ids, null);
-                    for (int index = 0; index < ids.length; index++) {
-                        found.add(new ClDevice(platform, at, ids[index], type == CL.CL_DEVICE_TYPE_GPU, index));
-                    }
-                }
-            }
-        }
-        return found;
-    }
-
-    /** Makes a call that is allowed to fail, whether or not the app has turned JOCL's exceptions on. */
-    static boolean succeeds(IntSupplier call) {
-        try {
-            return call.getAsInt() == CL.CL_SUCCESS;
-        } catch (org.jocl.CLException e) {
-            return false;
-        }
-    }
-
     Query info(int name) {
         return (size, value, sizeOut) -> CL.clGetDeviceInfo(id, name, size, value, sizeOut);
     }
@@ -127,10 +64,12 @@ public final class ClDevice implements Gpu {
     private String pciAddress() {
         ByteBuffer standard = info(PCI_BUS_INFO_KHR).bytes();
         if (standard.capacity() == 16) {
+            // cl_device_pci_bus_info_khr: the domain, bus, device and function.
             return Facts.pci(standard.getInt(0), standard.getInt(4), standard.getInt(8));
         }
         ByteBuffer amd = info(TOPOLOGY_AMD).bytes();
         if (amd.capacity() == 24) {
+            // cl_device_topology_amd ends with a byte each for the bus, device and function.
             return Facts.pci(0, amd.get(21), amd.get(22));
         }
         int bus = (int) info(PCI_BUS_NV).number();
@@ -148,12 +87,49 @@ public final class ClDevice implements Gpu {
     }
 
     @Override
+    public Optional<String> obstacle() {
+        return version.startsWith("OpenCL 1.0") || version.startsWith("OpenCL 1.1")
+                ? Optional.of(facts.model() + " has " + version + ", and Baton needs OpenCL 1.2 or later")
+                : Optional.empty();
+    }
+
+    /** A part of the device with this many cores, if it has more and can be partitioned; else the whole. */
+    cl_device_id limitedTo(int cores) {
+        long units = info(CL.CL_DEVICE_MAX_COMPUTE_UNITS).number();
+        boolean offered = false;
+        for (long way : info(CL.CL_DEVICE_PARTITION_PROPERTIES).numbers()) {
+            offered |= way == CL.CL_DEVICE_PARTITION_EQUALLY;
+        }
+        // A driver that cannot partition may not have the function at all, and calling it crashes.
+        if (cores >= units || !offered) {
+            return id;
+        }
+        cl_device_partition_property equally = new cl_device_partition_property();
+        equally.addProperty(CL.CL_DEVICE_PARTITION_EQUALLY, cores);
+        cl_device_id[] parts = new cl_device_id[(int) (units / cores)];
+        int code = ClErrors.code(() -> CL.clCreateSubDevices(id, equally, parts.length, parts, null));
+        if (code == CL.CL_DEVICE_PARTITION_FAILED || code == CL.CL_INVALID_DEVICE_PARTITION_COUNT) {
+            return id;
+        }
+        ClErrors.check(code, "clCreateSubDevices");
+        return parts[0];
+    }
+
+    cl_context newContext(cl_device_id part) {
+        cl_context_properties properties = new cl_context_properties();
+        properties.addProperty(CL.CL_CONTEXT_PLATFORM, platform);
+        return ClErrors.create(
+                "clCreateContext",
+                code -> CL.clCreateContext(properties, 1, new cl_device_id[] {part}, null, null, code));
+    }
+
+    @Override
     public int suitability(GpuContext.Language language, String text) {
         return language == GpuContext.Language.OPENCL_C ? 0 : -1;
     }
 
     @Override
     public GpuContext open(int cores) {
-        return ClContext.open(this, cores);
+        return new ClContext(this, facts.gpu() ? id : limitedTo(cores));
     }
 }

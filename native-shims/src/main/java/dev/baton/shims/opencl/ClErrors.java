@@ -2,58 +2,67 @@ package dev.baton.shims.opencl;
 
 import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuException.Kind;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.jocl.CL;
-import org.jocl.cl_context;
-import org.jocl.cl_context_properties;
-import org.jocl.cl_device_id;
+import org.jocl.CLException;
 
-/** Turns OpenCL's return codes into named errors. */
+/** Turns OpenCL's codes into named errors, whether JOCL returns them or an app has told it to throw them. */
 final class ClErrors {
-    private final ClDevice device;
+    private ClErrors() {}
 
-    ClErrors(ClDevice device) {
-        this.device = device;
-    }
-
-    void check(int code, String call) {
-        if (code != CL.CL_SUCCESS) {
-            throw error(code, call, false);
+    static int code(IntSupplier call) {
+        try {
+            return call.getAsInt();
+        } catch (CLException e) {
+            return e.getStatus();
         }
     }
 
-    /** For calls that run no kernel, where a lack of resources can only be one of memory. */
-    void checkAllocation(int code, String call) {
+    static void check(int code, String call) {
         if (code != CL.CL_SUCCESS) {
-            throw error(code, call, true);
+            throw error(code, call);
         }
     }
 
-    private GpuException error(int code, String call, boolean allocating) {
+    /** Makes one of the {@code clCreate*} calls. They run no kernel, so a lack of resources is one of memory. */
+    static <T> T create(String call, Function<int[], T> creation) {
+        int[] code = new int[1];
+        try {
+            T made = creation.apply(code);
+            if (code[0] == CL.CL_SUCCESS) {
+                return made;
+            }
+        } catch (CLException e) {
+            code[0] = e.getStatus();
+        }
+        throw code[0] == CL.CL_OUT_OF_RESOURCES ? error(Kind.OUT_OF_MEMORY, code[0], call) : error(code[0], call);
+    }
+
+    static GpuException error(int code, String call) {
         Kind kind =
                 switch (code) {
                     case CL.CL_MEM_OBJECT_ALLOCATION_FAILURE, CL.CL_OUT_OF_HOST_MEMORY -> Kind.OUT_OF_MEMORY;
-                    case CL.CL_DEVICE_NOT_AVAILABLE, CL.CL_DEVICE_NOT_FOUND, CL.CL_INVALID_DEVICE -> Kind.DEVICE_LOST;
-                    case CL.CL_OUT_OF_RESOURCES -> allocating ? Kind.OUT_OF_MEMORY : byAsking();
-                    default -> byAsking();
+                    case CL.CL_DEVICE_NOT_AVAILABLE,
+                            CL.CL_DEVICE_NOT_FOUND,
+                            CL.CL_INVALID_DEVICE,
+                            CL.CL_COMPILER_NOT_AVAILABLE -> Kind.DEVICE_LOST;
+                    case CL.CL_OUT_OF_RESOURCES -> Kind.OUT_OF_RESOURCES;
+                    case CL.CL_INVALID_ARG_INDEX,
+                            CL.CL_INVALID_ARG_SIZE,
+                            CL.CL_INVALID_ARG_VALUE,
+                            CL.CL_INVALID_KERNEL_ARGS,
+                            CL.CL_INVALID_WORK_DIMENSION,
+                            CL.CL_INVALID_WORK_GROUP_SIZE,
+                            CL.CL_INVALID_WORK_ITEM_SIZE,
+                            CL.CL_INVALID_GLOBAL_WORK_SIZE,
+                            CL.CL_INVALID_BUFFER_SIZE -> Kind.PROGRAM;
+                    default -> Kind.RUN_TIME;
                 };
+        return error(kind, code, call);
+    }
+
+    private static GpuException error(Kind kind, int code, String call) {
         return new GpuException(kind, call + " failed with " + CL.stringFor_errorCode(code));
-    }
-
-    /** Drivers report a kernel's fault and a lost device with the same codes. Only a lost one refuses a new context. */
-    private Kind byAsking() {
-        int[] code = new int[1];
-        cl_context context = newContext(device.id, code);
-        if (code[0] == CL.CL_SUCCESS) {
-            CL.clReleaseContext(context);
-        }
-        return code[0] == CL.CL_SUCCESS && device.info(CL.CL_DEVICE_AVAILABLE).number() > 0
-                ? Kind.PROGRAM
-                : Kind.DEVICE_LOST;
-    }
-
-    cl_context newContext(cl_device_id id, int[] code) {
-        cl_context_properties properties = new cl_context_properties();
-        properties.addProperty(CL.CL_CONTEXT_PLATFORM, device.platform);
-        return CL.clCreateContext(properties, 1, new cl_device_id[] {id}, null, null, code);
     }
 }

@@ -6,12 +6,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_kernel;
 import org.jspecify.annotations.Nullable;
 
-/** An OpenCL kernel. */
+/** An OpenCL kernel. Its calls are made at every step, so they catch JOCL's exceptions without a lambda. */
 final class ClFunction implements GpuFunction {
     private final ClContext owner;
     private final cl_kernel kernel;
@@ -42,7 +43,13 @@ final class ClFunction implements GpuFunction {
     }
 
     private void set(int index, int size, @Nullable Pointer value) {
-        owner.errors.check(CL.clSetKernelArg(kernel, index, size, value), "clSetKernelArg");
+        int code;
+        try {
+            code = CL.clSetKernelArg(kernel, index, size, value);
+        } catch (CLException e) {
+            code = e.getStatus();
+        }
+        ClErrors.check(code, "clSetKernelArg");
     }
 
     @Override
@@ -53,9 +60,13 @@ final class ClFunction implements GpuFunction {
 
     @Override
     public void launch() {
-        owner.errors.check(
-                CL.clEnqueueNDRangeKernel(owner.queue, kernel, global.length, null, global, local, 0, null, null),
-                "clEnqueueNDRangeKernel");
+        int code;
+        try {
+            code = CL.clEnqueueNDRangeKernel(owner.queue, kernel, global.length, null, global, local, 0, null, null);
+        } catch (CLException e) {
+            code = e.getStatus();
+        }
+        owner.check(code, "clEnqueueNDRangeKernel");
     }
 
     @Override

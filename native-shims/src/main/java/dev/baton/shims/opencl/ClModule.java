@@ -1,132 +1,108 @@
 package dev.baton.shims.opencl;
 
-import dev.baton.shims.gpu.GpuException;
+import dev.baton.shims.gpu.BuildOptions;
+import dev.baton.shims.gpu.GpuException.Kind;
 import dev.baton.shims.gpu.GpuFunction;
 import dev.baton.shims.gpu.GpuModule;
-import dev.baton.shims.gpu.Parameter;
-import dev.baton.shims.opencl.ClDevice.Query;
-import java.util.ArrayList;
+import dev.baton.shims.gpu.KernelInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jocl.CL;
-import org.jocl.Pointer;
-import org.jocl.Sizeof;
-import org.jocl.cl_device_id;
-import org.jocl.cl_kernel;
-import org.jocl.cl_program;
 
 /** A built OpenCL program. */
 final class ClModule implements GpuModule {
     private final ClContext owner;
-    private final cl_program program;
-    private final Map<String, List<Parameter>> kernels = new TreeMap<>();
+    private final ClProgram program;
+    private final Map<String, KernelInfo> kernels;
+    private final String warnings;
 
-    private ClModule(ClContext owner, cl_program program, String name, String options) {
+    private ClModule(ClContext owner, ClProgram program, Map<String, KernelInfo> kernels, String warnings) {
         this.owner = owner;
         this.program = program;
-        owner.releaseOnClose(() -> CL.clReleaseProgram(program));
-        int code = CL.clBuildProgram(program, 1, new cl_device_id[] {owner.device}, options, null, null);
-        if (code == CL.CL_BUILD_PROGRAM_FAILURE || code == CL.CL_INVALID_BUILD_OPTIONS) {
-            Query log = (size, value, sizeOut) ->
-                    CL.clGetProgramBuildInfo(program, owner.device, CL.CL_PROGRAM_BUILD_LOG, size, value, sizeOut);
-            throw new GpuException(
-                    GpuException.Kind.PROGRAM,
-                    name + " does not compile (" + CL.stringFor_errorCode(code) + "):\n" + log.text());
-        }
-        owner.errors.check(code, "clBuildProgram");
+        this.kernels = kernels;
+        this.warnings = warnings;
     }
 
-    static ClModule compile(ClContext owner, String name, String text, String options) {
-        int[] code = new int[1];
-        cl_program program = CL.clCreateProgramWithSource(owner.context, 1, new String[] {text}, null, code);
-        owner.errors.check(code[0], "clCreateProgramWithSource");
-        ClModule module = new ClModule(owner, program, name, options + " -cl-kernel-arg-info");
-        for (String kernel : module.info(CL.CL_PROGRAM_KERNEL_NAMES).text().split(";", -1)) {
-            if (!kernel.isEmpty()) {
-                module.kernels.put(kernel, parameters(module.create(kernel)));
+    static ClModule compile(ClContext owner, String name, String source, BuildOptions options) {
+        String text = options.openClPrefix() + source;
+        ClProgram program = build(owner, text, flags(options));
+        if (!program.built()) {
+            throw program.failure(Kind.PROGRAM, name + " does not compile");
+        }
+        Map<String, KernelInfo> kernels = new TreeMap<>();
+        program.kernelNames().forEach(kernel -> kernels.put(kernel, program.describe(kernel)));
+        // Some drivers fill the log with notes on their progress.
+        String log = program.log();
+        String warnings = log.contains("warning") ? log : "";
+        Typedefs typedefs = new Typedefs(kernels.values());
+        if (!typedefs.names().isEmpty()) {
+            ClProgram probes = build(owner, text + typedefs.probes(), flags(options) + " -w");
+            if (probes.built()) {
+                kernels.replaceAll((kernel, info) -> typedefs.resolve(info, probes));
+            } else {
+                warnings += "\nwarning: this driver's compiler cannot tell what " + typedefs.names()
+                        + " stand for, so such arguments are checked only by size:\n" + probes.log();
             }
         }
-        return module;
+        return new ClModule(owner, program, kernels, warnings.strip());
+    }
+
+    /**
+     * A compiler with no space or descriptors reports the same code as for a wrong program. So a failure counts against
+     * the program only if it recurs, and an empty kernel does build.
+     */
+    private static ClProgram build(ClContext owner, String text, String flags) {
+        ClProgram program = ClProgram.ofSource(owner, text, flags);
+        if (!program.built()) {
+            program = ClProgram.ofSource(owner, text, flags);
+        }
+        if (!program.built()) {
+            // The name is new each time, or the driver might answer from a cache of its own.
+            ClProgram empty = ClProgram.ofSource(
+                    owner, "kernel void empty" + System.currentTimeMillis() + "(global int *unused) {}", "");
+            if (!empty.built()) {
+                throw empty.failure(Kind.DEVICE_LOST, "the driver's compiler cannot build even an empty kernel");
+            }
+        }
+        return program;
     }
 
     /** The parameters come with the binary, because drivers need not keep them in it. */
-    static ClModule load(ClContext owner, byte[] binary, Map<String, List<Parameter>> kernels) {
-        int[] code = new int[1];
-        cl_program program = CL.clCreateProgramWithBinary(
-                owner.context,
-                1,
-                new cl_device_id[] {owner.device},
-                new long[] {binary.length},
-                new byte[][] {binary},
-                null,
-                code);
-        owner.errors.check(code[0], "clCreateProgramWithBinary");
-        ClModule module = new ClModule(owner, program, "the cached program", "");
-        module.kernels.putAll(kernels);
-        return module;
-    }
-
-    private static List<Parameter> parameters(cl_kernel kernel) {
-        Query count = (size, value, sizeOut) -> CL.clGetKernelInfo(kernel, CL.CL_KERNEL_NUM_ARGS, size, value, sizeOut);
-        List<Parameter> parameters = new ArrayList<>();
-        for (int index = 0, end = (int) count.number(); index < end; index++) {
-            Parameter.Kind kind =
-                    switch ((int) argument(kernel, index, CL.CL_KERNEL_ARG_ADDRESS_QUALIFIER)
-                            .number()) {
-                        case CL.CL_KERNEL_ARG_ADDRESS_GLOBAL, CL.CL_KERNEL_ARG_ADDRESS_CONSTANT ->
-                            Parameter.Kind.BUFFER;
-                        case CL.CL_KERNEL_ARG_ADDRESS_LOCAL -> Parameter.Kind.LOCAL;
-                        case CL.CL_KERNEL_ARG_ADDRESS_PRIVATE -> Parameter.Kind.SCALAR;
-                        default -> Parameter.Kind.UNKNOWN;
-                    };
-            String type = argument(kernel, index, CL.CL_KERNEL_ARG_TYPE_NAME).text();
-            parameters.add(new Parameter(
-                    kind,
-                    type.replace("*", "").replace("unsigned ", "u").strip(),
-                    argument(kernel, index, CL.CL_KERNEL_ARG_NAME).text()));
+    static ClModule load(ClContext owner, byte[] binary, BuildOptions options, Map<String, KernelInfo> kernels) {
+        // A binary may be only half compiled, as NVIDIA's are, so the options still matter.
+        ClProgram program = ClProgram.ofBinary(owner, binary, flags(options));
+        if (!program.built()) {
+            throw program.failure(Kind.UNSUPPORTED, "the binary does not build");
         }
-        return parameters;
+        return new ClModule(owner, program, kernels, "");
     }
 
-    private static Query argument(cl_kernel kernel, int index, int name) {
-        return (size, value, sizeOut) -> CL.clGetKernelArgInfo(kernel, index, name, size, value, sizeOut);
-    }
-
-    private Query info(int name) {
-        return (size, value, sizeOut) -> CL.clGetProgramInfo(program, name, size, value, sizeOut);
-    }
-
-    private cl_kernel create(String name) {
-        int[] code = new int[1];
-        cl_kernel kernel = CL.clCreateKernel(program, name, code);
-        owner.errors.check(code[0], "clCreateKernel");
-        owner.releaseOnClose(() -> CL.clReleaseKernel(kernel));
-        return kernel;
+    private static String flags(BuildOptions options) {
+        return String.join(" ", options.forOpenCl()) + " -cl-kernel-arg-info";
     }
 
     @Override
-    public Map<String, List<Parameter>> kernels() {
+    public Map<String, KernelInfo> kernels() {
         return kernels;
     }
 
     @Override
+    public String warnings() {
+        return warnings;
+    }
+
+    @Override
     public byte[] binary() {
-        byte[] binary =
-                new byte[(int) Math.max(0, info(CL.CL_PROGRAM_BINARY_SIZES).number())];
-        boolean given = binary.length > 0
-                && info(CL.CL_PROGRAM_BINARIES).ask(Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null)
-                        == CL.CL_SUCCESS;
-        return given ? binary : new byte[0];
+        return program.binary();
     }
 
     @Override
     public GpuFunction function(String name) {
-        return new ClFunction(owner, create(name));
+        return new ClFunction(owner, program.kernel(name));
     }
 
     @Override
     public List<Object> handles() {
-        return List.of(program);
+        return List.of(program.handle);
     }
 }

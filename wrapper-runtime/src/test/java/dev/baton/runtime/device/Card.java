@@ -1,8 +1,10 @@
 package dev.baton.runtime.device;
 
 import dev.baton.Api;
+import dev.baton.Source;
 import dev.baton.runtime.NativeTools;
 import dev.baton.testkit.StandInClient;
+import dev.baton.tool.ptx.PtxCompiler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,16 +33,19 @@ final class Card {
         return System.getenv().getOrDefault("LD_LIBRARY_PATH", "");
     }
 
-    /** Runs a program that must succeed. */
+    /** What {@code baton ptx} makes of a source. */
+    static String ptx(String name, String text) throws IOException {
+        NativeTools.need(NativeTools.installed("clang-19"), "clang-19 and libclc-19");
+        return PtxCompiler.compile(Source.of(name, text), 50, System.err::println);
+    }
 
     /** Assigns the card to a job, with drivers for just these APIs. */
     StandInClient assign(StandInClient client, Api... apis) throws Exception {
         boolean opencl = List.of(apis).contains(Api.OPENCL);
-        if (List.of(apis).contains(Api.CUDA)) {
-            client.environment(
-                    "LD_LIBRARY_PATH",
-                    NativeTools.build("cuda.c", "libcuda.so.1").getParent() + ":" + libraryPath());
-        }
+        String driver = List.of(apis).contains(Api.CUDA)
+                ? NativeTools.build("cuda.c", "libcuda.so.1").getParent() + ":"
+                : "";
+        client.environment("LD_LIBRARY_PATH", driver + libraryPath());
         return client.environment("CARD_FAULTS", faults.toString())
                 .environment(
                         "OPENCL_LAYERS",

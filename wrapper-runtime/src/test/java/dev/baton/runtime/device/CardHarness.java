@@ -3,10 +3,13 @@ package dev.baton.runtime.device;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.Api;
+import dev.baton.Baton;
 import dev.baton.ElementType;
+import dev.baton.Job;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +64,28 @@ abstract class CardHarness {
                 apis);
         client.input("job.xml", "<job_desc>" + tasks + "</job_desc>");
         return client;
+    }
+
+    /** The app that {@link #app(String, Api...)} starts. */
+    public static void main(String[] args) {
+        Baton.run(args, job -> {
+            try {
+                Class.forName(args[0]).getDeclaredMethod(args[1], Job.class).invoke(null, job);
+            } catch (InvocationTargetException e) {
+                if (e.getCause() instanceof Error error) {
+                    throw error;
+                }
+                throw (Exception) e.getCause();
+            }
+        });
+    }
+
+    /** A linked app that is a static method of the test's class, and takes a {@link Job}. */
+    StandInClient app(String method, Api... apis) throws Exception {
+        return client(
+                StandInClient.javaCommand(
+                        directory, CardHarness.class, getClass().getName(), method),
+                apis);
     }
 
     /** A linked app. Its first argument says what it does. */

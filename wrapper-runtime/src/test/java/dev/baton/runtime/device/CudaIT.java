@@ -26,10 +26,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real JCuda binding and the real NVRTC, over a stand-in driver that checks each call. */
 class CudaIT extends CardHarness {
-    private static final String ADD_CU =
-            "extern \"C\" __global__ void add(long long *sums, long long number) { sums[threadIdx.x] += number; }";
-    private static final String ECHO_CL =
-            "kernel void echo(global char *out, char a, short b, int c, long d, float e, double f, local int *g, local float h[]) {}";
+    private static final String ADD_CU = """
+            #include <stdint.h>
+            __global__ void add(int64_t *sums, int64_t number) { int unused; sums[threadIdx.x] += number; }""";
+    private static final String ECHO_CL = """
+            kernel void echo(global char *out, char a, short b, int c, long d, float e, double f, local int *g, local float h[]) {}""";
 
     public static void main(String[] args) {
         Baton.run(args, job -> {
@@ -44,7 +45,7 @@ class CudaIT extends CardHarness {
 
     private static void echo(Job job) {
         var out = job.device().array(ElementType.BYTE, 200);
-        Kernel echo = job.device().compile(Source.of("echo.cl", ECHO_CL)).kernel("echo");
+        Kernel echo = job.device().compile(Source.file(job.resolve("echo.ptx"))).kernel("echo");
         echo.with(
                 out,
                 (byte) -1,
@@ -90,10 +91,12 @@ class CudaIT extends CardHarness {
 
     @Test
     void aLinkedAppsArgumentsAndSizesReachTheDriver() throws Exception {
-        Card.needNvrtc(12);
-        assertThat(app(CudaIT.class, "echo", Api.CUDA).start().awaitSuccess().log())
+        var client = app(CudaIT.class, "echo", Api.CUDA);
+        client.input("echo.ptx", Card.ptx("echo.cl", ECHO_CL));
+        assertThat(client.start().awaitSuccess().log())
                 .containsSubsequence(
-                        "-1 -2 -3 -1099511627776 0.5 1e+100; local at 0 and 64 of 96; 4x1x1 of 250x1x1",
+                        "-1 -2 -3 -1099511627776 0.5 1e+100; local at 0 and 128 of 160; 4x1x1 of 250x1x1",
+                        "the kernel echo is slow: its size divides only into blocks of 1,",
                         "257x1x1 of 1x1x1",
                         "1x16x1 of 64x4x1",
                         "1x1x4 of 1x1x64",
@@ -112,7 +115,7 @@ class CudaIT extends CardHarness {
 
     @Test
     void jcudaIsNotLoadedWithoutADriver() throws Exception {
-        assumeTrue(CudaDriver.list().isEmpty(), "this computer has CUDA");
+        assumeTrue(CudaDriver.list().devices().isEmpty(), "this computer has CUDA");
         var client = app(CudaIT.class, "compile", Api.OPENCL);
         client.environment("JAVA_TOOL_OPTIONS", "-Xlog:class+load:classes")
                 .start()
@@ -142,6 +145,36 @@ class CudaIT extends CardHarness {
     }
 
     @Test
+    void ptxThatIsTooNewForTheDriverGivesWayToOpenCl() throws Exception {
+        var client = adding(3, source(Api.CUDA) + source(Api.OPENCL), Api.values());
+        hasSums(client.environment("CARD_PTX_VERSION", "7").start(), 3);
+        assertThat(client.log()).containsPattern("(?s)its driver is too old.*device: .*\\(OpenCL");
+    }
+
+    /** Windows binds all of a library's imports as it loads, and an old driver lacks some of JCuda's. */
+    @Test
+    void aDriverThatJcudaCannotLinkToIsNamedAndGivesWayToOpenCl() throws Exception {
+        var client = adding(3, source(Api.CUDA) + source(Api.OPENCL), Api.CUDA)
+                .environment("LD_BIND_NOW", "1")
+                .environment("CARD_DRIVER", "11040");
+        isPostponed(client.start(), 60, ".*the driver has CUDA 11.4, and this app needs 12 or later.*");
+        hasSums(card.assign(client, Api.values()).start(), 3);
+    }
+
+    @Test
+    void openClAloneOnCudaSaysHowToGetPtx() throws Exception {
+        fails(adding(3, source(Api.OPENCL) + "<api>cuda</api>", Api.values()).start(), "baton package --ptx");
+    }
+
+    /** The client gives such a card the OpenCL index 0, which is another card's. */
+    @Test
+    void aCardWithoutOpenClIsNotTakenForTheFirst() throws Exception {
+        var client = adding(3, source(Api.OPENCL) + source(Api.CUDA), Api.values());
+        hasSums(client.set("gpu_device_num", 1).start(), 3);
+        assertThat(client.log()).contains("context on device 1").doesNotContain("(OpenCL");
+    }
+
+    @Test
     void badPtxIsAnErrorWithTheDriversLog() throws Exception {
         var client = adding(Api.CUDA);
         client.input("add.ptx", addPtx("8.0", 75) + "nonsense");
@@ -163,6 +196,8 @@ class CudaIT extends CardHarness {
                             .start(),
                     3);
             assertThat(client.log()).contains(how);
+            assertThat(client.log().contains("\"unused\" was declared but never referenced"))
+                    .isEqualTo(how.endsWith("compiled"));
             assertThat(client.log().contains("assembling PTX")).isEqualTo(throughPtx && how.endsWith("compiled"));
         }
     }
@@ -182,19 +217,13 @@ class CudaIT extends CardHarness {
     @CsvSource({
         "<source>add.cl</source>, OpenCL",
         "<source>add.ptx</source>, CUDA",
-        "<source>add.cl</source><api>cuda</api>, CUDA",
+        "<source>add.cl</source><source>add.ptx</source><api>cuda</api>, CUDA",
         "<source>new.ptx</source><source>add.cl</source><api>opencl</api>, OpenCL",
         "<source>new.ptx</source><source>add.cl</source>, OpenCL"
     })
     void aSourceRunsOnItsOwnApiUnlessAskedOtherwise(String elements, String api) throws Exception {
         var client = adding(3, elements, Api.values());
         client.input("new.ptx", addPtx("8.0", 120));
-        if (elements.contains("<api>cuda")) {
-            Card.needNvrtc(12);
-        } else {
-            // No NVRTC suits a driver this old.
-            client.environment("CARD_DRIVER", "11080");
-        }
         hasSums(client.start(), 3);
         assertThat(client.log()).containsPattern("device: .*\\(" + api);
     }
@@ -202,8 +231,7 @@ class CudaIT extends CardHarness {
     @ParameterizedTest
     @ValueSource(strings = {"", "<device_bound/>"})
     void aCheckpointCrossesBetweenApisUnlessItIsDeviceBound(String bound) throws Exception {
-        Card.needNvrtc(12);
-        var client = adding(STEPS, source(Api.OPENCL) + bound, Api.OPENCL);
+        var client = adding(STEPS, source(Api.OPENCL) + source(Api.CUDA) + bound, Api.OPENCL);
         working(client).quit();
         working(card.assign(client, Api.CUDA)).quit();
         finish(card.assign(client, Api.OPENCL));

@@ -73,23 +73,76 @@ class FaultsIT extends CardHarness {
         assertThat(client.log()).containsPattern("resuming at step [1-9]").doesNotContain("starting over");
     }
 
-    @Test
-    void aDeviceThatNeverReturnsFailsTheJob() throws Exception {
-        card.inject("lost");
-        var client = adding(Api.CUDA);
-        for (int minutes : new int[] {1, 2, 4, 8, 16, 32, 60, 60, 60, 60}) {
-            isPostponed(client.start(), 60 * minutes, ".* was not found .*");
-        }
-        fails(client.start(), "Gave up after 10 tries without progress");
-        assertThat(client.log()).as("the share of a very short start").doesNotContainPattern("<cpu_usage>\\d\\d");
+    @ParameterizedTest
+    @CsvSource({"OPENCL, CL_OUT_OF_RESOURCES", "CUDA, CUDA_ERROR_ILLEGAL_ADDRESS"})
+    void aKernelsFaultFailsOnlyWhenItRecursWithNoProgress(Api api, String code) throws Exception {
+        var client = working(adding(api));
+        card.inject("crash");
+        isPostponed(client, 60, "The GPU was reset, or a kernel faulted: .*" + code);
+        isPostponed(client.start(), 120, "The GPU was reset, or a kernel faulted: .*" + code);
+        fails(client.start(), "Gave up after 2 tries without progress", code);
     }
 
     @ParameterizedTest
-    @CsvSource({"OPENCL, CL_OUT_OF_RESOURCES", "CUDA, CUDA_ERROR_ILLEGAL_ADDRESS"})
-    void aKernelsOwnFaultIsAnError(Api api, String code) throws Exception {
-        var client = working(adding(api));
-        card.inject("crash");
-        fails(client, code);
+    @CsvSource({"OPENCL, CL_INVALID_COMMAND_QUEUE", "CUDA, CUDA_ERROR_LAUNCH_FAILED"})
+    void resetsThatOthersCausedLoseNothingHoweverMany(Api api, String code) throws Exception {
+        var client = adding(api);
+        for (int i = 0; i < 3; i++) {
+            working(client);
+            card.inject("reset");
+            isPostponed(client, 60, ".*" + code);
+            card.heal("reset");
+        }
+        finish(client);
+        assertThat(client.log()).containsPattern("resuming at step [1-9]").doesNotContain("starting over");
+    }
+
+    /** OpenCL has no code for it, so there it is known by how long the kernel had run. */
+    @ParameterizedTest
+    @CsvSource({"OPENCL, 2000000, seems to have run", "CUDA, 1000, ran"})
+    void theSecondKernelThatOutlastsTheDisplaysWatchdogIsTheLast(Api api, String micros, String words)
+            throws Exception {
+        var client =
+                adding(api).environment("CARD_KERNEL_MICROS", "9000000").environment("CARD_WATCHDOG_MICROS", micros);
+        isPostponed(client.start(), 60, "A kernel " + words + " for longer than the display's watchdog allows .*");
+        fails(client.start(), "for the second time", "split the work into launches of well under a second");
+    }
+
+    @Test
+    void aQuitSavesWhenQuickStepsHaveTurnedSlow() throws Exception {
+        var client =
+                adding(Api.CUDA).environment("CARD_QUICK_LAUNCHES", "10000").environment("CARD_KERNEL_MICROS", "20000");
+        client.start().awaitProgress(0.5).quit();
+        assertThat(client.log()).containsPattern("at most (\\d{1,3}|1[0-2]\\d\\d) ms queued");
+        finish(client);
+        assertThat(client.log()).containsPattern("resuming at step 10[0-9]{3}\\b");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "OPENCL, down, .* was not found .*OpenCL platform 0 .Portable Computing Language. was passed over: .*",
+        "CUDA, down, .* was not found .*CUDA was passed over: cuInit failed with CUDA_ERROR_SYSTEM_DRIVER_MISMATCH.*",
+        "OPENCL, no-compiler, .*the driver's compiler cannot build even an empty kernel.*"
+    })
+    void aDriverThatIsDownAtTheFirstStartPostponesAndSaysWhy(Api api, String fault, String notice) throws Exception {
+        var client = adding(api);
+        card.inject(fault);
+        isPostponed(client.start(), 60, notice);
+        card.heal(fault);
+        finish(client);
+    }
+
+    @Test
+    void aJobWithNoGpuIsPostponedWhileNoDriverListsACpu() throws Exception {
+        var client = adding(1, source(Api.OPENCL)).set("gpu_type", "").set("gpu_device_num", -1);
+        isPostponed(client.start(), 60, ".*no OpenCL CPU device was found .OpenCL finds no driver.");
+        hasSums(client.environment("OCL_ICD_VENDORS", "pocl.icd").start(), 1);
+    }
+
+    @Test
+    void aDriverThatIsTooOldIsNamedAndNotCalled() throws Exception {
+        card.inject("old");
+        fails(adding(Api.OPENCL).start(), "has OpenCL 1.1 Mesa, and Baton needs OpenCL 1.2");
     }
 
     @ParameterizedTest
@@ -97,7 +150,8 @@ class FaultsIT extends CardHarness {
     void memoryThatIsTakenPostponesAndSaysHowMuchIsNeeded(Api api) throws Exception {
         var client = adding(STEPS, source(api) + buffer("more", 24), api);
         int delay = 60;
-        for (String fault : List.of("full", "full-late")) {
+        for (String fault :
+                api == Api.CUDA ? List.of("full", "full-late") : List.of("full", "full-late", "full-vague")) {
             card.inject(fault);
             isPostponed(client.start(), delay, "Not enough free GPU memory: this task needs 2\\d.* M.*");
             card.heal(fault);

@@ -31,7 +31,7 @@ public final class Generators {
      *
      * @param type BOINC's name for the vendor
      * @param number its number within that vendor
-     * @param openclIndex its index on the vendor's own OpenCL platform
+     * @param openclIndex its index within its OpenCL platform; 0 if it has no OpenCL, as the client says
      * @param pciAddress what tells it from every other card
      */
     public record Card(String type, int number, int openclIndex, String pciAddress) {}
@@ -81,7 +81,8 @@ public final class Generators {
 
     /**
      * Up to three GPUs from each of three vendors, with the platforms in any order. CUDA may count in another order than
-     * OpenCL, one more platform may list a vendor's cards again, and there may be a CPU device.
+     * OpenCL, an NVIDIA card may have no OpenCL, another vendor's cards may be spread over two platforms, one more
+     * platform may list a vendor's cards again, and there may be a CPU device.
      */
     public static Arbitrary<Computer> computers() {
         Arbitrary<Boolean> either = Arbitraries.of(false, true);
@@ -90,7 +91,9 @@ public final class Generators {
                         Arbitraries.integers().between(0, 3).list().ofSize(3),
                         Arbitraries.integers().between(0, 2).optional(0.5),
                         either,
-                        either)
+                        either,
+                        Arbitraries.integers().between(0, 5),
+                        Arbitraries.integers().between(1, 4))
                 .as(Generators::computer);
     }
 
@@ -119,18 +122,36 @@ public final class Generators {
         return cards;
     }
 
+    /**
+     * A computer from arbitrary parts.
+     *
+     * @param withoutOpencl the place of the NVIDIA card that only CUDA lists, if there are that many
+     * @param perPlatform how many of another vendor's cards its first platform has
+     */
     private static Computer computer(
-            List<Integer> order, List<Integer> counts, Optional<Integer> twice, boolean reversed, boolean cpu) {
+            List<Integer> order,
+            List<Integer> counts,
+            Optional<Integer> twice,
+            boolean reversed,
+            boolean cpu,
+            int withoutOpencl,
+            int perPlatform) {
         List<Card> cards = new ArrayList<>();
         List<DeviceInfo> devices = new ArrayList<>();
-        List<Integer> platforms = Stream.concat(order.stream(), twice.stream()).toList();
-        for (int platform = 0; platform < platforms.size(); platform++) {
-            int vendor = platforms.get(platform);
-            for (int index = 0; index < counts.get(vendor); index++) {
-                int number = vendor == 0 && reversed ? counts.get(vendor) - 1 - index : index;
-                Card card = new Card(TYPES.get(vendor), number, index, vendor + ":" + index);
-                devices.add(view(card, Api.OPENCL, platform, index));
-                if (platform < order.size()) {
+        List<Integer> vendors = Stream.concat(order.stream(), twice.stream()).toList();
+        for (int turn = 0; turn < vendors.size(); turn++) {
+            int vendor = vendors.get(turn);
+            int count = counts.get(vendor);
+            for (int place = 0, next = 0; place < count; place++) {
+                boolean listed = vendor != 0 || place != withoutOpencl;
+                boolean second = vendor != 0 && place >= perPlatform;
+                int index = !listed ? 0 : second ? place - perPlatform : next++;
+                int number = vendor == 0 && reversed ? count - 1 - place : place;
+                Card card = new Card(TYPES.get(vendor), number, index, vendor + ":" + place);
+                if (listed) {
+                    devices.add(view(card, Api.OPENCL, 2 * turn + (second ? 1 : 0), index));
+                }
+                if (turn < order.size()) {
                     cards.add(card);
                 }
             }
@@ -141,13 +162,13 @@ public final class Generators {
                 .forEach(card -> devices.add(view(card, Api.CUDA, 0, card.number())));
         if (cpu) {
             Fingerprint print = new Fingerprint(Api.OPENCL, "CPU platform", "CPU", "", "1", "", "");
-            devices.add(new DeviceInfo(print, false, VENDORS.get(2), platforms.size(), 0, 1L << 34, 1 << 20));
+            devices.add(new DeviceInfo(print, false, VENDORS.get(2), 2 * vendors.size(), 0, 1L << 34, 1 << 20));
         }
         return new Computer(List.copyOf(cards), List.copyOf(devices));
     }
 
     private static DeviceInfo view(Card card, Api api, int platform, int index) {
-        String model = card.type() + " model " + card.openclIndex() / 2;
+        String model = card.type() + " model " + card.number() / 2;
         Fingerprint print = new Fingerprint(api, api + " " + card.type(), model, "", "1", card.pciAddress(), "");
         return new DeviceInfo(print, true, VENDORS.get(TYPES.indexOf(card.type())), platform, index, 1L << 32, 1000);
     }

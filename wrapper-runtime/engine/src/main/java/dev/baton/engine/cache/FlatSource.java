@@ -8,26 +8,33 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A source with its include files written into it, so that one text is both what is compiled and the cache's key.
  *
- * @param complete false if an include was left for the compiler to find, so that the text is not the whole story
+ * @param unresolved the includes that were left for the compiler to find
  */
-public record FlatSource(Source source, String text, boolean complete) {
+public record FlatSource(Source source, String text, Set<String> unresolved) {
     private static final int MAX_DEPTH = 64;
     private static final int MAX_INCLUDES = 10_000;
 
     public static FlatSource of(Source source) {
         if (source.isPtx()) {
-            return new FlatSource(source, withoutMark(source.text()), true);
+            return new FlatSource(source, withoutMark(source.text()), Set.of());
         }
         Flattener flattener = new Flattener(source);
         flattener.add(source.name().substring(source.name().lastIndexOf('/') + 1), source.text());
-        return new FlatSource(source, flattener.out.toString(), flattener.complete);
+        return new FlatSource(source, flattener.out.toString(), Set.copyOf(flattener.unresolved));
+    }
+
+    /** Whether the text is all that the compiler reads. */
+    public boolean complete() {
+        return unresolved.isEmpty();
     }
 
     /** A byte order mark is harmless only at the very start of what a compiler reads. */
@@ -41,7 +48,7 @@ public record FlatSource(Source source, String text, boolean complete) {
         private final Deque<String> including = new ArrayDeque<>();
         private final Map<String, Optional<String>> files = new HashMap<>();
         private final List<String> searched = new ArrayList<>(List.of(""));
-        private boolean complete = true;
+        private final Set<String> unresolved = new HashSet<>();
         private int count;
 
         Flattener(Source source) {
@@ -110,7 +117,7 @@ public record FlatSource(Source source, String text, boolean complete) {
                     return Optional.of(name);
                 }
             }
-            complete = false;
+            unresolved.add(end < 0 ? operand : operand.substring(1, end));
             return Optional.empty();
         }
 

@@ -8,58 +8,43 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel. Arguments reach the driver at the first launch after they change, so a steady launch is one call. */
+/**
+ * A kernel. Arguments reach the driver at the first launch after they change, so a steady launch is one call. Its
+ * monitor guards its settings, and is never held while waiting for the gate.
+ */
 final class GpuKernel implements Kernel {
-    private final JobDevice device;
-    private final Pacer pacer;
-    private final Signature signature;
-    private final GpuFunction function;
-    private final @Nullable Object[] arguments;
+    private final DriverGate gate;
+    private final GpuProgram program;
+    private final int count;
+
+    /** The arguments, then the size and the group's size. */
+    private final SharedSettings settings;
+
     private final boolean[] changed;
-    private long @Nullable [] global;
-    private long @Nullable [] local;
-    private long mostItems;
-    private boolean resized = true;
-    private boolean dirty = true;
+    private Signature signature;
+    private FunctionPool.@Nullable Loan loan;
 
-    GpuKernel(JobDevice device, Pacer pacer, Signature signature, GpuFunction function) {
-        this.device = device;
-        this.pacer = pacer;
+    GpuKernel(DriverGate gate, GpuProgram program, Signature signature) {
+        this.gate = gate;
+        this.program = program;
         this.signature = signature;
-        this.function = function;
-        arguments = new Object[signature.parameters().size()];
-        changed = new boolean[arguments.length];
-        Arrays.fill(changed, true);
+        count = signature.parameters().size();
+        settings = new SharedSettings(count + 2);
+        changed = new boolean[count + 2];
     }
 
     @Override
-    public Kernel over(long... items) {
-        resized |= !Arrays.equals(global, items);
-        global = size(items);
-        return this;
+    public synchronized Kernel over(long... items) {
+        return put(count, signature.checkSize(items));
     }
 
     @Override
-    public Kernel groups(long... items) {
-        resized |= !Arrays.equals(local, items);
-        local = size(items);
-        return this;
-    }
-
-    private long[] size(long[] items) {
-        boolean valid = items.length >= 1 && items.length <= 3;
-        for (long count : items) {
-            valid &= count > 0;
-        }
-        if (!valid) {
-            throw new BatonException("the kernel " + signature.kernel() + " needs one to three positive sizes, not "
-                    + Arrays.toString(items));
-        }
-        return items.clone();
+    public synchronized Kernel groups(long... items) {
+        return put(count + 1, signature.checkSize(items));
     }
 
     @Override
-    public Kernel with(Object... given) {
+    public synchronized Kernel with(Object... given) {
         signature.checkCount(given.length);
         for (int i = 0; i < given.length; i++) {
             set(i, given[i]);
@@ -68,63 +53,110 @@ final class GpuKernel implements Kernel {
     }
 
     @Override
-    public Kernel set(int index, Object argument) {
-        Object old = arguments[index];
-        if (!argument.equals(old)) {
-            boolean sameType = old != null
-                    && old.getClass() == argument.getClass()
-                    && (argument instanceof Number
-                            || (old instanceof GpuArray<?> was
-                                    && argument instanceof GpuArray<?> is
-                                    && was.type() == is.type()));
-            if (!sameType) {
-                signature.check(index, argument);
-            }
-            arguments[index] = argument;
-            changed[index] = true;
-            dirty = true;
+    public synchronized Kernel set(int index, Object argument) {
+        Object old = settings.get(Objects.checkIndex(index, count));
+        boolean sameType = old != null
+                && old.getClass() == argument.getClass()
+                && (argument instanceof Number
+                        || (old instanceof GpuArray<?> was
+                                && argument instanceof GpuArray<?> is
+                                && was.type() == is.type()));
+        if (!sameType) {
+            signature.check(index, argument);
         }
+        return put(index, argument);
+    }
+
+    private Kernel put(int place, Object value) {
+        changed[place] |= settings.set(place, value);
         return this;
     }
 
     @Override
     public void launch() {
-        for (Object argument : arguments) {
-            if (argument instanceof GpuArray<?> array) {
-                // This may run the app's initializer, which is no business of the watchdog's.
-                array.memory();
-            }
-        }
-        device.enter();
-        try {
-            if (dirty) {
-                bind();
-            }
-            if (resized) {
-                resize();
-            }
-            function.launch();
-            pacer.launched();
-        } catch (GpuException e) {
-            throw device.fault(new GpuException(e.kind(), "the kernel " + signature + ": " + e.getMessage()));
-        } finally {
-            device.exit();
+        for (GpuArray<?> unready = tryLaunch(); unready != null; unready = tryLaunch()) {
+            unready.prepare();
         }
     }
 
-    private void bind() {
-        for (int i = 0; i < arguments.length; i++) {
+    /** Launches, or else returns an array that must first be initialized, which happens outside the gate. */
+    private @Nullable GpuArray<?> tryLaunch() {
+        gate.enter();
+        try {
+            synchronized (this) {
+                for (int i = 0; i < count; i++) {
+                    if (settings.get(i) instanceof GpuArray<?> array && !array.ready()) {
+                        return array;
+                    }
+                }
+                if (!settings.confirm()) {
+                    throw new IllegalStateException("another thread has changed the kernel " + signature.kernel()
+                            + " since this one set it up: give each thread a kernel of its own");
+                }
+                queue(borrow());
+                return null;
+            }
+        } catch (GpuException e) {
+            throw gate.judge(new GpuException(e.kind(), "the kernel " + signature + ": " + e.getMessage()));
+        } finally {
+            gate.exit();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private FunctionPool.Loan borrow() {
+        if (loan == null || loan.holder != this) {
+            FunctionPool pool = program.pool(signature.kernel());
+            if (pool.signature() != signature) {
+                // The job has moved to the other API, whose source may declare other parameters.
+                pool.signature().checkCount(count);
+                for (int i = 0; i < count; i++) {
+                    pool.signature().check(i, argument(i));
+                }
+                signature = pool.signature();
+            }
+            loan = pool.lendTo(this);
+            Arrays.fill(changed, true);
+        }
+        return loan;
+    }
+
+    private void queue(FunctionPool.Loan instance) {
+        for (int i = 0; i < count; i++) {
             if (changed[i]) {
-                bind(i, arguments[i]);
+                bind(instance.function, i, argument(i));
                 changed[i] = false;
             }
         }
-        dirty = false;
+        boolean unfamiliar = false;
+        if (changed[count] || changed[count + 1]) {
+            if (!(settings.get(count) instanceof long[] global)) {
+                throw new BatonException(
+                        "the kernel " + signature.kernel() + " has no size: call over(...) before launch()");
+            }
+            unfamiliar = instance.pool.resize(instance.function, global, (long[]) settings.get(count + 1));
+            changed[count] = false;
+            changed[count + 1] = false;
+        }
+        instance.function.launch();
+        if (unfamiliar) {
+            // Some drivers compile at a kernel's first launch.
+            gate.restoreSignals();
+        }
+        instance.pool.pacer.launched();
     }
 
-    private void bind(int index, @Nullable Object argument) {
+    private Object argument(int index) {
+        Object argument = settings.get(index);
+        if (argument == null) {
+            throw new BatonException("argument " + (index + 1) + " of the kernel " + signature + " has not been set");
+        }
+        return argument;
+    }
+
+    private static void bind(GpuFunction function, int index, Object argument) {
         if (argument instanceof GpuArray<?> array) {
-            function.setMemory(index, array.memory());
+            function.setMemory(index, array.allocated());
         } else if (argument instanceof Local memory) {
             function.setLocal(
                     index, Math.multiplyExact(memory.count(), memory.type().bytes()));
@@ -132,39 +164,23 @@ final class GpuKernel implements Kernel {
             function.setScalar(index, Float.BYTES, Float.floatToRawIntBits(number));
         } else if (argument instanceof Double number) {
             function.setScalar(index, Double.BYTES, Double.doubleToRawLongBits(number));
-        } else if (argument instanceof Number number) {
-            function.setScalar(
-                    index, Objects.requireNonNull(Signature.scalarType(number)).bytes(), number.longValue());
         } else {
-            throw new BatonException("argument " + (index + 1) + " of the kernel " + signature + " has not been set");
+            function.setScalar(
+                    index,
+                    Objects.requireNonNull(Signature.scalarType(argument)).bytes(),
+                    ((Number) argument).longValue());
         }
-    }
-
-    private void resize() {
-        if (global == null) {
-            throw new BatonException(
-                    "the kernel " + signature.kernel() + " has no size: call over(...) before launch()");
-        }
-        boolean divides = local == null || local.length == global.length;
-        long items = 1;
-        for (int i = 0; divides && i < global.length; i++) {
-            divides = local == null || global[i] % local[i] == 0;
-            items *= global[i];
-        }
-        if (!divides) {
-            throw new BatonException("the kernel " + signature.kernel() + " has groups of " + Arrays.toString(local)
-                    + ", which do not divide its size of " + Arrays.toString(global));
-        }
-        function.setSize(global, local);
-        if (items / 2 >= mostItems) {
-            mostItems = items;
-            pacer.unfamiliar();
-        }
-        resized = false;
     }
 
     @Override
     public <T> T unwrap(Class<T> type) {
-        return device.call(() -> function.unwrap(type));
+        return gate.call(() -> {
+            synchronized (this) {
+                FunctionPool.Loan instance = borrow();
+                T handle = program.unwrap(instance.function, type);
+                instance.pool.giveAway(instance);
+                return handle;
+            }
+        });
     }
 }

@@ -4,20 +4,22 @@ import dev.baton.BatonException;
 import dev.baton.ElementType;
 import dev.baton.Kernel;
 import dev.baton.shims.gpu.Parameter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel's parameters, and the check that an argument fits one. */
-record Signature(String kernel, List<Parameter> parameters) {
-    /** The element type behind a name such as {@code uint} or {@code float4}; empty for a typedef or a struct. */
+/** A kernel's parameters and the group size that it requires, if any, with the checks that a launch fits them. */
+record Signature(String kernel, List<Parameter> parameters, List<Long> requiredGroup) {
+    /** The element type behind a name such as {@code uint} or {@code float4}; empty for a struct or {@code void}. */
     private static Optional<ElementType<?>> elementOf(String type) {
-        int end = type.length();
-        while (end > 0 && Character.isDigit(type.charAt(end - 1))) {
-            end--;
+        for (String width : List.of("2", "3", "4", "8", "16")) {
+            if (type.endsWith(width)) {
+                return ElementType.named(type.substring(0, type.length() - width.length()));
+            }
         }
-        return ElementType.named(type.substring(0, end));
+        return ElementType.named(type);
     }
 
     /** The type of a boxed number; null for anything else. */
@@ -32,6 +34,45 @@ record Signature(String kernel, List<Parameter> parameters) {
             return ElementType.DOUBLE;
         }
         return value instanceof Short ? ElementType.SHORT : value instanceof Byte ? ElementType.BYTE : null;
+    }
+
+    /** Returns a copy of a valid size. */
+    long[] checkSize(long[] items) {
+        boolean valid = items.length >= 1 && items.length <= 3;
+        for (long count : items) {
+            valid &= count > 0;
+        }
+        if (!valid) {
+            throw new BatonException(
+                    "the kernel " + kernel + " needs one to three positive sizes, not " + Arrays.toString(items));
+        }
+        return items.clone();
+    }
+
+    /** The size of a group: the one given, or else the one that the kernel requires; null if any will do. */
+    long @Nullable [] groupFor(long[] global, long @Nullable [] given) {
+        long[] group = given;
+        if (!requiredGroup.isEmpty()) {
+            group = given != null
+                    ? given
+                    : requiredGroup.stream()
+                            .limit(global.length)
+                            .mapToLong(Long::longValue)
+                            .toArray();
+            for (int axis = 0; axis < 3; axis++) {
+                if (requiredGroup.get(axis) != (axis < group.length ? group[axis] : 1)) {
+                    throw new BatonException("the kernel " + kernel + " requires groups of " + requiredGroup + ", not "
+                            + Arrays.toString(group));
+                }
+            }
+        }
+        for (int axis = 0; group != null && axis < global.length; axis++) {
+            if (group.length != global.length || global[axis] % group[axis] != 0) {
+                throw new BatonException("the kernel " + kernel + " has groups of " + Arrays.toString(group)
+                        + ", which do not divide its size of " + Arrays.toString(global));
+            }
+        }
+        return group;
     }
 
     void checkCount(int given) {
@@ -50,6 +91,10 @@ record Signature(String kernel, List<Parameter> parameters) {
         } else if (argument instanceof Kernel.Local local) {
             kind = Parameter.Kind.LOCAL;
             type = local.type();
+            if (local.count() < 1 || local.count() > Integer.MAX_VALUE / type.bytes()) {
+                throw new BatonException("argument " + (index + 1) + " of the kernel " + this + " cannot have "
+                        + local.count() + " elements");
+            }
         }
         if (type == null || !fits(parameter, kind, type)) {
             String given = type == null

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Text;
+import dev.baton.shims.gpu.KernelInfo;
 import dev.baton.shims.gpu.Parameter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,11 +25,15 @@ class KernelCacheTest {
             ByteBuffer.wrap(new byte[] {0, 1, '\n', -1}),
             Map.of(
                     "none",
-                    List.of(),
+                    new KernelInfo("none", List.of(), List.of(), false),
                     "k",
-                    List.of(
-                            new Parameter(Parameter.Kind.BUFFER, "struct a, b", "p"),
-                            new Parameter(Parameter.Kind.WORD, "", ""))));
+                    new KernelInfo(
+                            "_Z1k",
+                            List.of(
+                                    new Parameter(Parameter.Kind.BUFFER, "struct a, b", "p"),
+                                    new Parameter(Parameter.Kind.WORD, "", "")),
+                            List.of(8L, 2L, 1L),
+                            true)));
 
     @TempDir
     Path directory;
@@ -71,11 +76,11 @@ class KernelCacheTest {
         byte[] whole = Files.readAllBytes(file(KEY));
         for (int at = 0; at < whole.length; at++) {
             Files.write(file(KEY), Arrays.copyOf(whole, at));
-            assertThat(cache().find(KEY)).as("cut at %d", at).isEmpty();
+            assertThatThrownBy(() -> cache().find(KEY), "cut at %d", at).isInstanceOf(IOException.class);
             byte[] flipped = whole.clone();
             flipped[at] ^= 1;
             Files.write(file(KEY), flipped);
-            assertThat(cache().find(KEY)).as("flipped at %d", at).isEmpty();
+            assertThatThrownBy(() -> cache().find(KEY), "flipped at %d", at).isInstanceOf(IOException.class);
         }
     }
 
@@ -94,9 +99,9 @@ class KernelCacheTest {
     }
 
     @Test
-    void aDirectoryThatCannotBeUsedIsAMiss() throws IOException {
+    void aDirectoryThatCannotBeUsedIsAnError() throws IOException {
         KernelCache blocked = new KernelCache(Files.createFile(directory.resolve("file")), 1000);
         assertThatThrownBy(() -> blocked.add(KEY, ENTRY)).isInstanceOf(IOException.class);
-        assertThat(blocked.find(KEY)).isEmpty();
+        assertThatThrownBy(() -> blocked.find(KEY)).isInstanceOf(IOException.class);
     }
 }

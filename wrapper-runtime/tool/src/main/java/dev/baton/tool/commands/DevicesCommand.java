@@ -40,7 +40,8 @@ final class DevicesCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<DeviceInfo> found = Inventory.of(List.of(Api.values())).devices();
+        Inventory inventory = Inventory.of(List.of(Api.values()));
+        List<DeviceInfo> found = inventory.devices();
         List<List<DeviceInfo>> cards = DeviceRule.cards(found);
         List<String> lines =
                 new ArrayList<>(found.isEmpty() ? List.of("No OpenCL or CUDA device was found.") : List.of());
@@ -72,7 +73,11 @@ final class DevicesCommand implements Callable<Integer> {
                         device.fingerprint()));
             }
         }
-        Map<String, Object> data = Format.object("devices", devices);
+        List<String> passedOver = new ArrayList<>(inventory.faults());
+        found.forEach(device -> inventory.obstacle(device).ifPresent(passedOver::add));
+        passedOver.addAll(found.isEmpty() ? inventory.notInstalled() : List.of());
+        lines.addAll(passedOver);
+        Map<String, Object> data = Format.object("devices", devices, "passedOver", passedOver);
         if (slot != null) {
             InitData init = InitDataFile.read(new Slot(Format.directory(slot)));
             Arguments given = Arguments.parse(arguments);

@@ -1,7 +1,8 @@
 package dev.baton.tool.commands;
 
 import dev.baton.Source;
-import dev.baton.engine.device.Programs;
+import dev.baton.tool.ptx.PtxCompiler;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -11,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "ptx",
         description =
-                "Prints OpenCL C or CUDA C as PTX, for a linked app to offer as an alternative. Needs NVRTC, but no GPU.")
+                "Prints OpenCL C or CUDA C as PTX, for a linked app to offer as an alternative. Needs Clang 19 and libclc for OpenCL C, or NVRTC for CUDA C, but no GPU.")
 final class PtxCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "A .cl or .cu file.")
     Path file = Path.of("");
@@ -23,8 +24,8 @@ final class PtxCommand implements Callable<Integer> {
     String options = "";
 
     @Override
-    public Integer call() {
-        System.out.print(Programs.toPtx(Source.file(file).options(options), capability));
+    public Integer call() throws IOException {
+        System.out.print(PtxCompiler.compile(Source.file(file).options(options), capability, System.err::println));
         return 0;
     }
 }

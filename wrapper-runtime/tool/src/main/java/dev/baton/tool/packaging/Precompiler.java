@@ -2,8 +2,8 @@ package dev.baton.tool.packaging;
 
 import dev.baton.BatonException;
 import dev.baton.Source;
-import dev.baton.engine.device.Programs;
 import dev.baton.engine.xml.XmlText;
+import dev.baton.tool.ptx.PtxCompiler;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
@@ -46,7 +46,9 @@ final class Precompiler {
                     String name = "kernels" + (additions.size() + 1) + "_sm_" + capability + ".ptx";
                     files.add(new AppFile(
                             name,
-                            Files.writeString(scratch.resolve(name), Programs.toPtx(best.get(), capability)),
+                            Files.writeString(
+                                    scratch.resolve(name),
+                                    PtxCompiler.compile(best.get(), capability, System.err::println)),
                             false));
                     sources.append(XmlText.element("source", name).strip());
                 }

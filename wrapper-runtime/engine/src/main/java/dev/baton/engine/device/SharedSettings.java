@@ -1,0 +1,61 @@
+package dev.baton.engine.device;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kernel's sizes and arguments, each in a numbered place. Setting and launching are separate calls, so two threads
+ * that share a kernel could launch with each other's values. This remembers what each thread has set since its own last
+ * launch, so that such a launch is refused.
+ */
+final class SharedSettings {
+    private final @Nullable Object[] values;
+    private @Nullable Map<Thread, @Nullable Object[]> ofOtherThreads;
+    private Thread lastThread = Thread.currentThread();
+    private @Nullable Object[] ofLastThread;
+
+    SharedSettings(int places) {
+        values = new Object[places];
+        ofLastThread = new Object[places];
+    }
+
+    @Nullable
+    Object get(int place) {
+        return values[place];
+    }
+
+    /** Returns whether the value is new. */
+    boolean set(int place, Object value) {
+        boolean changed = !Objects.deepEquals(values[place], value);
+        values[place] = value;
+        ofThisThread()[place] = value;
+        return changed;
+    }
+
+    /** Whether all that this thread has set since it last asked is still so. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean confirm() {
+        @Nullable Object[] expected = ofThisThread();
+        boolean intact = true;
+        for (int i = 0; i < values.length; i++) {
+            intact &= expected[i] == null || expected[i] == values[i] || Objects.deepEquals(expected[i], values[i]);
+            expected[i] = null;
+        }
+        return intact;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private @Nullable Object[] ofThisThread() {
+        if (lastThread != Thread.currentThread()) {
+            if (ofOtherThreads == null) {
+                ofOtherThreads = new WeakHashMap<>();
+            }
+            ofOtherThreads.put(lastThread, ofLastThread);
+            lastThread = Thread.currentThread();
+            ofLastThread = ofOtherThreads.getOrDefault(lastThread, new Object[values.length]);
+        }
+        return ofLastThread;
+    }
+}
