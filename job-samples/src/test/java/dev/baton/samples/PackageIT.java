@@ -3,6 +3,7 @@ package dev.baton.samples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.io.Durable;
+import dev.baton.rules.FaultRule;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -43,22 +45,8 @@ class PackageIT {
                                 job.resolve("shout"), "#!/bin/sh\nread -r word <'a word.sig'; echo \"$word!\"\n"),
                         0755);
         Files.writeString(job.resolve("a word.sig"), "hello\n");
-        version = shared.resolve(Tool.run(
-                        shared,
-                        "package",
-                        job,
-                        "--app-version",
-                        "1.07",
-                        "--plan-class",
-                        "mt",
-                        "--input",
-                        "seed",
-                        "--app-info",
-                        "--json")
-                .succeeded()
-                .json()
-                .get("directory")
-                .asText());
+        version =
+                Tool.pack(shared, job, "--app-version", "1.07", "--plan-class", "mt", "--input", "seed", "--app-info");
     }
 
     private static List<String> texts(Path file, String tag) throws Exception {
@@ -134,13 +122,14 @@ class PackageIT {
                 .filteredOn(client -> client.log().contains("unpacking"))
                 .hasSize(1);
         assertThat(runInSlot(4)).doesNotContain("unpacking");
+        assertThat(Tool.classesIn(runtime()))
+                .contains("dev/baton/wrapper/run/WrapperMain.class")
+                .filteredOn(name -> name.matches("(dev/baton/(tool|testkit)|picocli)/.*"))
+                .isEmpty();
     }
 
     @Test
-    void itSurvivesAKillWhileUnpackingAndADamagedCopy() throws Exception {
-        try (StandInClient client = volunteer(version, 0)) {
-            client.start().awaitLog("unpacking").processes().forEach(ProcessHandle::destroyForcibly);
-        }
+    void aDamagedRuntimeHealsEvenIfItKeepsItsTime() throws Exception {
         runInSlot(1);
         Files.write(runtime().resolve("lib/modules"), new byte[100]);
         assertThat(runInSlot(2)).contains("unpacking");
@@ -151,32 +140,70 @@ class PackageIT {
         assertThat(runInSlot(3)).contains("unpacking");
     }
 
+    /** The launcher looks on the PATH first. There, one command after another does its work and kills the unpacking. */
+    @Test
+    void itSurvivesAKillAfterEachStepOfUnpacking() throws Exception {
+        for (String command : List.of("mkdir", "tar", "sync", "mv")) {
+            Path bin = Files.createDirectory(directory.resolve(command));
+            String script = "#!/bin/sh\nPATH=/usr/bin:/bin " + command + " \"$@\"; kill -KILL $PPID\n";
+            Platform.current().setMode(Files.writeString(bin.resolve(command), script), 0755);
+            try (StandInClient client = volunteer(version, 0).environment("PATH", bin.toString())) {
+                assertThat(client.start().awaitExit()).as(client::log).isEqualTo(new Exit(Exit.Verdict.POSTPONED, 0));
+            }
+        }
+        runInSlot(1);
+        assertThat(runtime().getFileName().toString()).doesNotContain(".part");
+    }
+
+    /** A power cut can leave a file's size and times without its data, and is followed by another boot. */
+    @Test
+    void damageThatOnlyANewBootShowsIsRepaired() throws Exception {
+        runInSlot(0);
+        Path library = runtime().resolve("lib/server/libjvm.so");
+        Files.write(library, new byte[(int) Files.size(library)]);
+        String now = Tool.run(new ProcessBuilder("stat", "-c", "%s:%z", library.toString()))
+                .out();
+        Path record = runtime().resolve("verified");
+        Files.writeString(
+                record,
+                Files.readString(record)
+                        .replaceFirst("(?m)^" + Files.size(library) + ":.*\n", now)
+                        .replaceFirst(".*", "an earlier boot"));
+        assertThat(runInSlot(1)).contains("unpacking");
+    }
+
+    @Test
+    void aDamagedArchivePostponesTheJobWithANotice() throws Exception {
+        try (StandInClient client = volunteer(version, 0)) {
+            for (Path file : Durable.list(client.project())) {
+                if (file.toString().endsWith(".tar.gz")) {
+                    Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 100_000));
+                }
+            }
+            assertThat(client.start().awaitExit()).isEqualTo(new Exit(Exit.Verdict.POSTPONED, 0));
+            assertThat(client.read("boinc_temporary_exit")).startsWith("60\n").contains("cannot be unpacked", "notice");
+            Files.writeString(client.slot().resolve("baton_starting"), FaultRule.MOST_TRIES + " 1\n");
+            Files.setLastModifiedTime(client.slot().resolve("baton_starting"), FileTime.fromMillis(0));
+            assertThat(client.start().awaitExit().status()).isEqualTo(206);
+            assertThat(client.read("boinc_temporary_exit")).isEmpty();
+        }
+    }
+
     @Test
     void aLinkedAppGetsItsModulesAndAnswersSignals() throws Exception {
-        Path jar = directory.resolve("counter.jar");
-        String entry = Counter.class.getName().replace('.', '/') + ".class";
-        Tool.zip(
-                jar, entry, Tool.ROOT.resolve("job-samples/target/test-classes").resolve(entry));
-        Path app = directory.resolve(Tool.run(
-                        directory,
-                        "package",
-                        "--jar",
-                        jar,
-                        "--main-class",
-                        Counter.class.getName(),
-                        "--output",
-                        "sum.txt",
-                        "--json")
-                .succeeded()
-                .json()
-                .get("directory")
-                .asText());
+        Path jar = Tool.jarOf(Counter.class, directory);
+        Path app = Tool.pack(directory, "--jar", jar, "--main-class", Counter.class.getName(), "--output", "sum.txt");
         try (StandInClient client = volunteer(app, 0)) {
             Path result = client.output("sum.txt");
             client.start().awaitProgress(0.1).process().destroy();
             assertThat(client.awaitExit()).isEqualTo(new Exit(Exit.Verdict.RESTART, 0));
             assertThat(client.start().awaitSuccess().log()).contains("resuming at step");
             assertThat(result).hasContent("19900 java.sql");
+            assertThat(Tool.classesIn(client.project()))
+                    .contains("dev/baton/Baton.class", "dev/baton/engine/job/LinkedRuntime.class")
+                    .filteredOn(name ->
+                            name.matches("(dev/baton/(wrapper|tool|testkit)|picocli|org/apache|com/fasterxml)/.*"))
+                    .isEmpty();
         }
         assertThat(Tool.run(directory, "rehearse", "--jar", jar, "--main-class", Counter.class.getName())
                         .succeeded()

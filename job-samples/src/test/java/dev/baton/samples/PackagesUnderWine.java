@@ -113,7 +113,7 @@ class PackagesUnderWine {
                     .start()
                     .await(
                             "the result is written",
-                            () -> job.file("sum.txt.baton-tmp").toFile().length() > 0);
+                            () -> job.file("sum.txt.baton-new").toFile().length() > 0);
             job.awaitBeats("holder", "holder", "holder");
             assertThat(job.file("sum.txt")).isEmptyFile();
             job.go("holder");

@@ -62,20 +62,24 @@ final class Wine {
 
     static Path linkedApp() throws Exception {
         return once("linked", () -> {
-            Path jar = WORK.resolve("gated.jar");
-            String entry = GatedSum.class.getName().replace('.', '/') + ".class";
-            Tool.zip(
-                    jar,
-                    entry,
-                    Tool.ROOT.resolve("job-samples/target/test-classes").resolve(entry));
+            Path jar = Tool.jarOf(GatedSum.class, WORK);
             return pack("linked", "--jar", jar, "--main-class", GatedSum.class.getName(), "--output", "sum.txt");
         });
     }
 
+    /** It brings the oldest JNA that Baton runs on. */
+    static Path troubledApp() throws Exception {
+        return once("troubled", () -> {
+            Path jar = Tool.jarOf(Troubled.class, WORK);
+            Path jna = Tool.OTHER_VERSIONS.resolve("jna-4.5.2.jar");
+            String main = Troubled.class.getName();
+            return pack("troubled", "--jar", jar, "--jar", jna, "--main-class", main, "--output", "found.txt");
+        });
+    }
+
     private static Path pack(String to, Object... arguments) throws Exception {
-        Stream<Object> common = Stream.of(
-                "package", "--platform", "windows_x86_64", "--jdk", System.getenv("WINDOWS_JDK"), "--to", to, "--json");
-        Tool made = Tool.run(WORK, Stream.concat(common, Stream.of(arguments)).toArray());
-        return WORK.resolve(made.succeeded().json().get("directory").asText());
+        Stream<Object> common =
+                Stream.of("--platform", "windows_x86_64", "--jdk", System.getenv("WINDOWS_JDK"), "--to", to);
+        return Tool.pack(WORK, Stream.concat(common, Stream.of(arguments)).toArray());
     }
 }

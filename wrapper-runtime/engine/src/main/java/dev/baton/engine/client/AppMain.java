@@ -2,11 +2,14 @@ package dev.baton.engine.client;
 
 import dev.baton.engine.io.Log;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -30,6 +33,10 @@ public final class AppMain {
                 onOrderlyExit();
             }
         });
+        if (System.getProperty(LaunchGuard.SAVED_OUTPUT) != null) {
+            // The client discards what the app prints, so it must not reach the log meanwhile.
+            System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, Charset.defaultCharset()));
+        }
         try {
             callMain(Class.forName(System.getProperty(PROPERTY)), args);
         } catch (InvocationTargetException | ExceptionInInitializerError e) {

@@ -7,6 +7,7 @@ import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import dev.baton.shims.os.AbortSignal;
+import dev.baton.shims.os.StandardOutput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -30,6 +31,9 @@ public final class LaunchGuard {
     /** The system property that is true if the launcher has left a guard. */
     public static final String PROPERTY = "baton.guarded";
 
+    /** The system property with the descriptor that holds standard output, while the launcher sends that to the log. */
+    public static final String SAVED_OUTPUT = "baton.saved.output";
+
     public static final String REASON = "The app's Java runtime stopped unexpectedly";
 
     private static final int REPORT_HEAD_BYTES = 4096;
@@ -48,9 +52,14 @@ public final class LaunchGuard {
         }
     }
 
-    /** Makes a driver's {@code abort()} a crash that the guard excuses. Drivers take that signal over as they load. */
-    static void excuseAborts(Timers timers) {
+    /** Takes over from the launcher, before any task starts or driver loads. */
+    static void takeOver(Timers timers) throws IOException {
+        String savedOutput = System.clearProperty(SAVED_OUTPUT);
+        if (savedOutput != null) {
+            StandardOutput.restoreFrom(Integer.parseInt(savedOutput));
+        }
         if (Boolean.getBoolean(PROPERTY)) {
+            // A driver's abort() must be a crash that the guard excuses, and drivers replace the handler as they load.
             timers.onTick(AbortSignal.sentToCrashHandler());
         }
     }

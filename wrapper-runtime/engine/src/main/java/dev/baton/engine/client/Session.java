@@ -65,7 +65,7 @@ public record Session(
                 throw new NotStarted(gaveUp.get(), slot, log);
             }
             Session session = connect(slot, log, platform, control, faults, arguments, lock);
-            LaunchGuard.excuseAborts(session.timers());
+            LaunchGuard.takeOver(session.timers());
             new ClientThread(session).start();
             return session;
         } catch (IOException e) {

@@ -109,7 +109,7 @@ public record AppPackage(
             linkedFrom = Optional.of(runtime.modules());
             image = scratch.resolve("image");
             if (app.isPresent()) {
-                launcher = app.get().launcher(runtime.linkApp(image, app.get().jars()));
+                launcher = app.get().launcher(runtime.linkApp(image, app.get().jars(), scratch.resolve("app")));
             } else {
                 runtime.linkWrapper(image, scratch.resolve("wrapper"));
             }

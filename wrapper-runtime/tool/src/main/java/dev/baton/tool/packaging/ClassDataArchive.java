@@ -1,6 +1,7 @@
 package dev.baton.tool.packaging;
 
 import dev.baton.BatonException;
+import dev.baton.engine.client.LaunchGuard;
 import dev.baton.engine.client.SharedMemory;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.xml.XmlText;
@@ -13,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Makes the image's class-data archive from the classes that a short job really loads. */
@@ -40,7 +40,21 @@ final class ClassDataArchive {
         return image.resolve("bin").resolve(Platform.current().programName("java"));
     }
 
-    static void train(Path image, Path scratch, int feature) throws IOException {
+    /** For a linked app. Classes from jars cannot be archived, because the archive would hold the jars' paths. */
+    static void ofJdkClasses(Path image, List<String> wrappersClasses, Path scratch) throws IOException {
+        Set<String> classes = new LinkedHashSet<>(Files.readAllLines(image.resolve("lib/classlist")));
+        for (String line : wrappersClasses) {
+            // Other lines describe lambdas, in a form that differs between JDKs.
+            if (line.matches("(javax?|jdk|sun)/\\S+|@lambda-form-invoker .*")) {
+                classes.add(line);
+            }
+        }
+        Path list = Files.write(Files.createDirectories(scratch).resolve("classes"), classes);
+        Subprocess.run(java(image), "-Xshare:dump", "-XX:SharedClassListFile=" + list);
+    }
+
+    /** For the wrapper. Returns the names of its classes. */
+    static List<String> train(Path image, Path scratch, int feature) throws IOException {
         Path list = Files.createDirectories(scratch).resolve("classes");
         // The kernel task fails where there is no OpenCL. It has loaded most of its classes by then.
         Set<String> classes = new LinkedHashSet<>();
@@ -58,12 +72,12 @@ final class ClassDataArchive {
                         ? List.of("-m", RuntimeComponents.MODULE + "/" + WrapperMain.class.getName())
                         : List.of());
         Subprocess.run(dump.toArray());
+        return List.copyOf(classes);
     }
 
     private static void runJob(Path image, Path slot, Path list, String extra) throws IOException {
         Files.createDirectories(slot);
-        String program = XmlText.element("a", java(image));
-        Files.writeString(slot.resolve("job.xml"), JOB.formatted(program.substring(3, program.length() - 5), extra));
+        Files.writeString(slot.resolve("job.xml"), JOB.formatted(XmlText.escape(java(image)), extra));
         Files.writeString(
                 slot.resolve("k.cl"), "kernel void k(global int *a, long s, float f) { a[get_global_id(0)] += s; }");
         Files.writeString(
@@ -72,12 +86,18 @@ final class ClassDataArchive {
                         + "<user_name>a</user_name><client_pid>"
                         + Platform.current().pid() + "</client_pid><wu_cpu_time>0.5</wu_cpu_time></app_init_data>");
         Files.write(slot.resolve(Slot.MAPPED_FILE), new byte[SharedMemory.SIZE]);
-        Zipper.write(slot.resolve("in.zip"), Map.of("input", slot.resolve("k.cl")), () -> {});
-        ProcessBuilder job = new ProcessBuilder(
-                java(image).toString(),
-                "-XX:DumpLoadedClassList=" + list,
-                "-m",
-                RuntimeComponents.MODULE + "/" + WrapperMain.class.getName());
+        Path input = Files.writeString(slot.resolveSibling("input"), "text");
+        Zipper.write(slot.resolve("in.zip"), List.of(input), Platform.current(), () -> {});
+        List<String> command = new ArrayList<>(List.of(java(image).toString(), "-XX:DumpLoadedClassList=" + list));
+        if (!Target.host().windows()) {
+            // Taking over from the launcher has classes of its own. Any open descriptor will do for the saved output.
+            command.addAll(List.of(
+                    "-XX:-CreateCoredumpOnCrash",
+                    "-D" + LaunchGuard.PROPERTY + "=true",
+                    "-D" + LaunchGuard.SAVED_OUTPUT + "=0"));
+        }
+        command.addAll(List.of("-m", RuntimeComponents.MODULE + "/" + WrapperMain.class.getName()));
+        ProcessBuilder job = new ProcessBuilder(command);
         job.environment().put("POCL_CACHE_DIR", slot.resolve("pocl").toString());
         try {
             Subprocess.run(job.directory(slot.toFile()));

@@ -30,7 +30,7 @@ public final class Distribution {
                 .toList();
         ComponentSorter.sort(jars, components, local, scratch.resolve("module"));
         RuntimeImage runtime = RuntimeImage.of(components, target, windows, Optional.of(local));
-        runtime.linkWrapper(image, scratch.resolve("wrapper"));
+        Files.write(components.startUpClasses(), runtime.linkWrapper(image, scratch.resolve("wrapper")));
         Launcher.WRAPPER.writeInto(image, "baton-wrapper", target, runtime.modules());
         Launcher.TOOL.writeInto(image, "baton", target, runtime.modules());
         Files.move(components.directory(), image.resolve(RuntimeComponents.IN_IMAGE));

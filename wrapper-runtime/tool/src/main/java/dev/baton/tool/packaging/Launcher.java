@@ -44,6 +44,8 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
     private static final List<String> LIGHT = List.of(
             "-Xms4m",
             "-Xmn2m",
+            // Much of a start's CPU time would go into compiling code that never runs again.
+            "-XX:CompileThresholdScaling=1.5",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:-MaxFDLimit",
             "-XX:+UnlockDiagnosticVMOptions",

@@ -36,6 +36,11 @@ record RuntimeComponents(Path directory) {
         return directory.resolve("module-info.class");
     }
 
+    /** The classes that a short job loads. */
+    Path startUpClasses() {
+        return directory.resolve("start-up-classes.txt");
+    }
+
     Path natives(Target target) {
         return directory.resolve(target.toString());
     }

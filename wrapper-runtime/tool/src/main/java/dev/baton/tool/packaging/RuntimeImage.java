@@ -46,18 +46,16 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
         return new RuntimeImage(components, target, tools, modules);
     }
 
-    /** Links the wrapper's module in, with its start-up classes ready to be mapped. */
-    void linkWrapper(Path image, Path scratch) throws IOException {
+    /** Links the wrapper's module in, with its start-up classes ready to be mapped. Returns them, where they can be found out. */
+    List<String> linkWrapper(Path image, Path scratch) throws IOException {
         Path module = Files.createDirectories(scratch).resolve("module.jar");
         components.writeModule(module);
         link(image, RuntimeComponents.MODULE, FOR_BATONS_JNA + nativeAccess(RuntimeComponents.MODULE), List.of(module));
-        if (target == Target.host()) {
-            ClassDataArchive.train(image, scratch, tools.feature());
-        }
+        return target == Target.host() ? ClassDataArchive.train(image, scratch, tools.feature()) : List.of();
     }
 
     /** Links the JDK's modules that an app needs, adds the engine and the app, and returns their class path. */
-    List<String> linkApp(Path image, List<Path> given) throws IOException {
+    List<String> linkApp(Path image, List<Path> given, Path scratch) throws IOException {
         AppJars jars = AppJars.of(given, components);
         link(
                 image,
@@ -75,7 +73,7 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
             classPath.add(name);
         }
         if (target == Target.host()) {
-            Subprocess.run(ClassDataArchive.java(image), "-Xshare:dump");
+            ClassDataArchive.ofJdkClasses(image, Files.readAllLines(components.startUpClasses()), scratch);
         }
         return classPath;
     }

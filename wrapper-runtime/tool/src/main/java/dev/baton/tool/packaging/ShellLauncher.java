@@ -49,7 +49,7 @@ record ShellLauncher(Launcher launcher) {
         if (launcher.kind() != Kind.TOOL) {
             steps.add(0, Template.filled("library-path.sh", values));
             steps.add(1, Template.filled("guard.sh", values));
-            steps.add(Template.filled("crash-options.sh", values));
+            steps.add(Template.filled("jvm-failures.sh", values));
             steps.add(Template.filled(launcher.kind() == Kind.APP ? "app-heap.sh" : "wrapper-heap.sh", values));
             steps.add(Template.filled("preload.sh", values));
         }
@@ -63,6 +63,7 @@ record ShellLauncher(Launcher launcher) {
         values.put("GUARD", Slot.TEMPORARY_EXIT);
         values.put("GUARD_REASON", LaunchGuard.REASON);
         values.put("GUARDED", LaunchGuard.PROPERTY);
+        values.put("SAVED_OUTPUT", LaunchGuard.SAVED_OUTPUT);
         values.put("STARTING", LaunchGuard.STARTING);
         values.put("CRASH_REPORT", LaunchGuard.CRASH_REPORT);
         values.put("LARGE_HEAP", LaunchGuard.LARGE_HEAP);
