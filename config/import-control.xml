@@ -133,6 +133,7 @@
 
   <!-- The test kit knows the protocol, but nothing of the wrapper or of how a job runs. -->
   <subpackage name="testkit">
+    <allow pkg="dev.baton.testkit"/>
     <allow pkg="dev.baton.engine.io"/>
     <allow pkg="dev.baton.engine.client"/>
     <allow pkg="dev.baton.engine.device"/>

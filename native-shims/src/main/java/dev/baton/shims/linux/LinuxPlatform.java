@@ -65,6 +65,11 @@ public final class LinuxPlatform implements Platform {
     }
 
     @Override
+    public boolean hasLoaded(long pid, List<String> texts) throws IOException {
+        return texts.stream().anyMatch(Proc.read("/proc/" + pid + "/maps")::contains);
+    }
+
+    @Override
     public Optional<ByteBuffer> attachSegment(int key, int size) throws IOException {
         if (key == IPC_PRIVATE) {
             return Optional.empty();

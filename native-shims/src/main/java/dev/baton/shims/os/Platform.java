@@ -5,7 +5,6 @@ import dev.baton.shims.windows.WindowsPlatform;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -89,15 +88,6 @@ public interface Platform {
     /** A value that changes with every write to the file, even while it is open; empty if there is no file. */
     Optional<String> stampOf(Path file) throws IOException;
 
-    /** The same, as an empty text if there is no file. */
-    default String stamp(Path file) {
-        try {
-            return stampOf(file).orElse("");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     /** A path as the system has it, which {@code toString()} loses if it is not text. On Windows it is UTF-8. */
     byte[] nameBytes(Path path);
 
@@ -133,4 +123,7 @@ public interface Platform {
 
     /** The address space that a process has reserved, in bytes; 0 if it has gone, and where that is not counted as swap. */
     long virtualSize(long pid) throws IOException;
+
+    /** Whether a process whose {@link #virtualSize} counts has mapped a file whose path contains one of these texts. */
+    boolean hasLoaded(long pid, List<String> texts) throws IOException;
 }

@@ -93,6 +93,11 @@ public final class WindowsPlatform implements Platform {
     }
 
     @Override
+    public boolean hasLoaded(long pid, List<String> texts) {
+        return false;
+    }
+
+    @Override
     public long virtualSize(long pid) {
         return 0;
     }

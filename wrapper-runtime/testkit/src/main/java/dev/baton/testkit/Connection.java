@@ -31,12 +31,12 @@ final class Connection {
     private volatile boolean open = true;
 
     /** Makes the kind of shared memory that a client on this system would. */
-    Connection(Slot slot, List<String> messages, Supplier<String> heartbeat) throws IOException {
+    Connection(Platform platform, Slot slot, List<String> messages, Supplier<String> heartbeat) throws IOException {
         this.slot = slot;
         this.messages = messages;
         this.heartbeat = heartbeat;
-        String name = "boinc_" + Platform.current().pid() + "_" + NAMES.incrementAndGet();
-        Optional<ByteBuffer> named = Platform.current().namedMapping("shm_" + name, SharedMemory.SIZE, true);
+        String name = "boinc_" + platform.pid() + "_" + NAMES.incrementAndGet();
+        Optional<ByteBuffer> named = platform.namedMapping("shm_" + name, SharedMemory.SIZE, true);
         initData = named.isPresent() ? Map.of("comm_obj_name", name) : Map.of("shm_key", "-1");
         if (named.isEmpty()) {
             Durable.publish(slot.file(Slot.MAPPED_FILE), new byte[SharedMemory.SIZE]);
@@ -52,6 +52,11 @@ final class Connection {
                 "stand-in-client");
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Only Windows has named mappings. */
+    boolean isWindows() {
+        return initData.containsKey("comm_obj_name");
     }
 
     boolean offer(Channel channel, String message) {

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.engine.client.SharedMemory.Channel;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
-import dev.baton.engine.io.Jvm;
 import dev.baton.engine.io.Text;
+import dev.baton.shims.os.Launched;
+import dev.baton.shims.os.Platform;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,6 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
@@ -37,6 +42,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class StandInClient implements AutoCloseable {
+    /** What a client on Linux puts first in the library path: the project's directory, the slot and its own. */
+    private static final String LIBRARY_PATH = "../../projects/test:.:../..";
+
+    private final Platform platform = Platform.current();
     private final Slot slot;
     private final JobFiles files;
     private final List<String> command;
@@ -46,8 +55,9 @@ public final class StandInClient implements AutoCloseable {
     private Place place = Place.CPU;
     private Duration patience = Duration.ofMinutes(2);
     private volatile String heartbeat = "<heartbeat/>";
-    private @Nullable Connection connection;
-    private @Nullable Process process;
+    private double checkpointCpu;
+    private OptionalLong swap = OptionalLong.empty();
+    private @Nullable Start latest;
 
     /**
      * A client with its data in a directory. Several may share one, and so a project directory, with different slots.
@@ -55,7 +65,7 @@ public final class StandInClient implements AutoCloseable {
      * @param command the program and its arguments
      */
     public StandInClient(Path directory, int slotNumber, List<String> command) throws IOException {
-        files = new JobFiles(directory, slotNumber);
+        files = new JobFiles(directory, slotNumber, platform.pid());
         slot = files.slot;
         this.command = new ArrayList<>(command);
         environment(
@@ -72,24 +82,14 @@ public final class StandInClient implements AutoCloseable {
                         .toList());
     }
 
-    /** A client for a class with a {@code main}, on this JVM's class path. */
+    /** A client for a class with a {@code main}, on this JVM's class path. Its heap follows {@code rsc_memory_bound}, as a package's does. */
     public static StandInClient forApp(Path directory, Class<?> main, String... arguments) throws IOException {
         return new StandInClient(directory, 0, javaCommand(directory, main, arguments));
     }
 
     /** The command for a class on this JVM's class path. Native libraries are unpacked in a new folder of the directory. */
     public static List<String> javaCommand(Path directory, Class<?> main, String... arguments) throws IOException {
-        Path natives = Files.createTempDirectory(Files.createDirectories(directory), "natives")
-                .toAbsolutePath();
-        // A library that a kill left half unpacked would crash the next JVM, unless each start has its own name for it.
-        List<String> command = new ArrayList<>(List.of(
-                Jvm.java().toString(),
-                "-Djava.io.tmpdir=" + natives,
-                "-Djna.tmpdir=" + natives,
-                "-DuniqueLibaryNames=true"));
-        command.addAll(Jvm.arguments(main));
-        command.addAll(List.of(arguments));
-        return command;
+        return AppJvm.command(directory, main, arguments);
     }
 
     public Path slot() {
@@ -115,6 +115,16 @@ public final class StandInClient implements AutoCloseable {
     /** Chooses where the next start runs. */
     public StandInClient moveTo(Place newPlace) {
         place = newPlace;
+        return this;
+    }
+
+    /**
+     * Sets the computer's swap from the next start, or with 0 takes it away. On Linux a job whose virtual size passes
+     * three quarters of it ends as an error, because client 8.2.15 would never run it. Until this is called there are 2
+     * GiB, and neither the memory bound nor a process that has loaded a GPU driver counts against them.
+     */
+    public StandInClient swap(long bytes) {
+        swap = OptionalLong.of(bytes);
         return this;
     }
 
@@ -150,25 +160,45 @@ public final class StandInClient implements AutoCloseable {
         if (running()) {
             throw new IllegalStateException("the job is still running");
         }
-        if (connection != null) {
-            connection.close();
-            set("wu_cpu_time", Text.fixed(report().checkpointCpu(), 6));
+        int earlyExits = 0;
+        if (latest != null) {
+            latest.exit();
+            earlyExits = latest.earlyExits();
+            // A start that never reported has not taken the job's checkpoint back.
+            checkpointCpu = reports().isEmpty() ? checkpointCpu : report().checkpointCpu();
+            set("wu_cpu_time", Text.fixed(checkpointCpu, 6));
         }
         files.prepareStart();
-        connection = new Connection(slot, messages, () -> heartbeat);
-        files.writeInitData(connection().initData, place);
-        ProcessBuilder builder = new ProcessBuilder(
-                Stream.concat(command.stream(), Stream.of(arguments)).toList());
-        builder.environment().putAll(environment);
-        builder.environment().putAll(place.environment());
-        environment.forEach((name, value) -> builder.environment().remove(name, ""));
-        process = builder.directory(slot().toFile())
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .redirectError(
-                        ProcessBuilder.Redirect.appendTo(slot.file(Slot.LOG).toFile()))
-                .start();
-        process.getOutputStream().close();
+        List<String> line = new ArrayList<>(command);
+        boolean appJvm = AppJvm.fitHeap(line, files.number("rsc_memory_bound"));
+        line.addAll(List.of(arguments));
+        Connection connection = new Connection(platform, slot, messages, () -> heartbeat);
+        try {
+            files.writeInitData(connection.initData, place);
+            Launched launched =
+                    platform.launch(line, variables(appJvm, connection.isWindows()), slot(), slot.file(Slot.LOG));
+            latest = new Start(
+                    launched, connection, files, new Limits(platform, files, swap), earlyExits, checkpointCpu);
+        } catch (IOException e) {
+            connection.close();
+            throw e;
+        }
+        latest.watch();
         return this;
+    }
+
+    /** The changes to this process's environment. */
+    private Map<String, Optional<String>> variables(boolean appJvm, boolean windows) {
+        Map<String, String> values = new HashMap<>(appJvm ? Map.of("MALLOC_ARENA_MAX", "1") : Map.of());
+        values.putAll(environment);
+        values.putAll(place.environment());
+        if (!windows) {
+            String rest = values.getOrDefault("LD_LIBRARY_PATH", System.getenv().getOrDefault("LD_LIBRARY_PATH", ""));
+            values.put("LD_LIBRARY_PATH", LIBRARY_PATH + (rest.isEmpty() ? "" : ":" + rest));
+        }
+        Map<String, Optional<String>> changes = new HashMap<>();
+        values.forEach((name, value) -> changes.put(name, value.isEmpty() ? Optional.empty() : Optional.of(value)));
+        return changes;
     }
 
     public StandInClient suspend() {
@@ -194,21 +224,28 @@ public final class StandInClient implements AutoCloseable {
 
     /** Asks the job to quit, and waits until it has. */
     public Exit quit() {
+        noteEnding("quit");
         return request("quit").awaitExit();
     }
 
     /** Aborts the job, and waits until it has ended. */
     public Exit abort() {
+        noteEnding("abort");
         return request("abort").awaitExit();
     }
 
     /** Kills the job's main process with no warning. */
     public Exit kill() {
         processes();
+        noteEnding("kill");
         process().destroyForcibly();
-        return new Exit(
-                awaitExit().verdict() == Exit.Verdict.SUCCESS ? Exit.Verdict.SUCCESS : Exit.Verdict.RESTART,
-                process().exitValue());
+        return awaitExit();
+    }
+
+    private void noteEnding(String request) {
+        if (running()) {
+            latest().endingBy(request);
+        }
     }
 
     private StandInClient request(String name) {
@@ -250,8 +287,7 @@ public final class StandInClient implements AutoCloseable {
 
     public Exit awaitExit() {
         until("the job ends", () -> !running());
-        connection().close();
-        return Exit.of(process().exitValue(), slot);
+        return latest().exit();
     }
 
     public StandInClient awaitSuccess() {
@@ -272,16 +308,30 @@ public final class StandInClient implements AutoCloseable {
     }
 
     private AssertionError failure(String what) {
-        return new AssertionError(what + "\n" + log());
+        return new AssertionError(what + complaint().map(text -> "\n" + text).orElse("") + "\n" + log());
+    }
+
+    /** Why the client itself made an error of the latest start, if it did: a limit was passed, or an output misplaced. */
+    public Optional<String> complaint() {
+        return latest == null ? Optional.empty() : latest.complaint();
+    }
+
+    /** The bytes that count against {@code rsc_disk_bound} now. */
+    public long diskUse() {
+        try {
+            return Limits.diskUse(slot(), files.outputs());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public boolean running() {
-        return process != null && process.isAlive();
+        return latest != null && latest.process().isAlive();
     }
 
     /** The main process of the latest start. */
     public Process process() {
-        return Objects.requireNonNull(process, "the job has not been started");
+        return latest().process();
     }
 
     /** The job's processes that are alive: all that descend from it now, or did when this or a request last looked. */
@@ -295,7 +345,11 @@ public final class StandInClient implements AutoCloseable {
     }
 
     private Connection connection() {
-        return Objects.requireNonNull(connection, "the job has not been started");
+        return latest().connection;
+    }
+
+    private Start latest() {
+        return Objects.requireNonNull(latest, "the job has not been started");
     }
 
     /** The status messages of the latest start. */
@@ -318,8 +372,10 @@ public final class StandInClient implements AutoCloseable {
     public String read(String name) {
         try {
             return new String(Files.readAllBytes(slot.file(name)), UTF_8);
-        } catch (IOException e) {
+        } catch (NoSuchFileException e) {
             return "";
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -332,7 +388,7 @@ public final class StandInClient implements AutoCloseable {
     @Override
     public void close() {
         processes().forEach(ProcessHandle::destroyForcibly);
-        if (process != null) {
+        if (latest != null) {
             awaitExit();
         }
     }

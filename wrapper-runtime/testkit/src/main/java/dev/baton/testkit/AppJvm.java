@@ -1,0 +1,47 @@
+package dev.baton.testkit;
+
+import dev.baton.engine.io.Jvm;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Starts an app that is not packaged with the heap, and in as little address space, as its package would have. */
+final class AppJvm {
+    /** Unlike {@code -Xmx}, this gives way to any size that the test adds. */
+    private static final String HEAP = "-XX:ErgoHeapSizeLimit=";
+
+    private static final long USUAL_HEAP = 500_000_000;
+    private static final long LEAST_HEAP = 64 << 20;
+
+    private AppJvm() {}
+
+    static List<String> command(Path directory, Class<?> main, String... arguments) throws IOException {
+        Path natives = Files.createTempDirectory(Files.createDirectories(directory), "natives")
+                .toAbsolutePath();
+        // A library that a kill left half unpacked would crash the next JVM, unless each start has its own name for it.
+        List<String> command = new ArrayList<>(List.of(
+                Jvm.java().toString(),
+                "-Djava.io.tmpdir=" + natives,
+                "-Djna.tmpdir=" + natives,
+                "-DuniqueLibaryNames=true",
+                HEAP + USUAL_HEAP,
+                "-XX:MaxRAMPercentage=100",
+                "-Xms16m",
+                "-XX:CompressedClassSpaceSize=64m",
+                "-XX:ReservedCodeCacheSize=64m"));
+        command.addAll(Jvm.arguments(main));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    /** Gives a command from {@link #command} the workunit's heap, and returns whether it is such a command. */
+    static boolean fitHeap(List<String> command, long memoryBound) {
+        int at = command.indexOf(HEAP + USUAL_HEAP);
+        if (at >= 0 && memoryBound > 0) {
+            command.set(at, HEAP + Math.max(LEAST_HEAP, memoryBound));
+        }
+        return at >= 0;
+    }
+}
