@@ -1,5 +1,7 @@
 package dev.baton.tool.commands;
 
+import dev.baton.engine.io.Clock;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Jvm;
 import dev.baton.engine.io.Text;
@@ -8,15 +10,19 @@ import dev.baton.testkit.Place;
 import dev.baton.tool.packaging.JobFolder;
 import dev.baton.tool.packaging.LinkedApp;
 import dev.baton.tool.rehearsal.Rehearsal;
-import dev.baton.tool.rehearsal.Subject;
+import dev.baton.tool.rehearsal.Workunit;
 import dev.baton.wrapper.process.CommandLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "rehearse",
         description =
-                "Runs a job, a linked app or a packaged app version through a suspension, a quit, a kill and a change of device, and compares its results with an unbroken run's.")
+                "Runs a job, a linked app or a packaged app version through a suspension, a quit, a kill, a TERM and changes of device, and compares its results with an unbroken run's.")
 final class RehearseCommand implements Callable<Integer> {
     @Mixin
     AppOptions options = new AppOptions();
@@ -32,17 +38,40 @@ final class RehearseCommand implements Callable<Integer> {
     @Option(names = "--cmdline", paramLabel = "TEXT", description = "The workunit's command line.")
     String commandLine = "";
 
+    @Option(
+            names = "--memory-bound",
+            paramLabel = "BYTES",
+            description =
+                    "The workunit's rsc_memory_bound, which is a linked app's heap. Default: none, and a heap of 5e8.")
+    double memoryBound;
+
+    @Option(
+            names = "--disk-bound",
+            paramLabel = "BYTES",
+            description = "The workunit's rsc_disk_bound. A run that passes it fails. Default: none.")
+    double diskBound;
+
+    @Option(
+            names = "--swap",
+            paramLabel = "BYTES",
+            description =
+                    "The swap that the job's virtual size must fit in, or 0 for no limit. Default: 2 GiB, not counting a GPU driver's share or the memory bound.")
+    @Nullable
+    Double swap;
+
     @Mixin
     Format format = new Format();
 
     @Override
     public Integer call() throws IOException {
-        Subject subject = subject();
+        Workunit workunit = workunit();
         Path work = Files.createTempDirectory("baton-rehearsal");
-        Rehearsal.Findings findings = new Rehearsal(subject, work, Place.available(), System.err::println).run();
+        Rehearsal.Findings findings = new Rehearsal(
+                        workunit, work, Place.available(), Platform.current(), Clock.SYSTEM, System.err::println)
+                .run();
         // A client aborts a job that passes a bound, so each has a wide margin.
-        long memoryBound = 2 * findings.memory();
-        long diskBound = Math.max(100 << 20, 2 * findings.disk());
+        long memory = 2 * findings.memory();
+        long disk = Math.max(100 << 20, 2 * findings.disk());
         List<String> lines = new ArrayList<>();
         for (Rehearsal.Event event : findings.events()) {
             lines.add(event.action() + " at " + Math.round(100 * event.progress()) + "%: "
@@ -56,8 +85,8 @@ final class RehearseCommand implements Callable<Integer> {
                     + String.join(", ", findings.outputs().keySet()));
             lines.add("Measured: " + Text.fixed(findings.seconds(), 1) + " s, " + Text.size(findings.memory())
                     + " of memory, " + Text.size(findings.disk()) + " of disk");
-            lines.add("For the workunit: <rsc_memory_bound>" + memoryBound + "</rsc_memory_bound> <rsc_disk_bound>"
-                    + diskBound + "</rsc_disk_bound>");
+            lines.add("For the workunit: <rsc_memory_bound>" + memory + "</rsc_memory_bound> <rsc_disk_bound>" + disk
+                    + "</rsc_disk_bound>");
             lines.add("For the plan class: <avg_ncpus>" + Text.fixed(Math.max(0.01, findings.cpuShare()), 2)
                     + "</avg_ncpus>");
         } else {
@@ -70,20 +99,29 @@ final class RehearseCommand implements Callable<Integer> {
                         "findings",
                         findings,
                         "rscMemoryBound",
-                        memoryBound,
+                        memory,
                         "rscDiskBound",
-                        diskBound),
+                        disk),
                 lines);
         return findings.problems().isEmpty() ? 0 : 1;
     }
 
-    private Subject subject() throws IOException {
+    private Workunit workunit() throws IOException {
         List<String> arguments = CommandLine.split(commandLine);
+        Map<String, Long> bounds =
+                new TreeMap<>(Map.of("rsc_memory_bound", (long) memoryBound, "rsc_disk_bound", (long) diskBound));
+        bounds.values().removeIf(bytes -> bytes <= 0);
+        OptionalLong swapBytes = swap == null ? OptionalLong.empty() : OptionalLong.of(swap.longValue());
         Path directory = options.directory;
         if (directory != null
-                && Files.exists(directory.resolve("version.xml"))
-                && !Files.exists(directory.resolve("job.xml"))) {
-            return new Subject(JobFolder.ofVersion(options.inputs, options.outputs), arguments, Optional.of(directory));
+                && Disk.exists(directory.resolve("version.xml"))
+                && !Disk.exists(directory.resolve("job.xml"))) {
+            return new Workunit(
+                    JobFolder.ofVersion(options.inputs, options.outputs),
+                    arguments,
+                    Optional.of(directory),
+                    bounds,
+                    swapBytes);
         }
         Optional<LinkedApp> app = options.app();
         List<String> command = new ArrayList<>(
@@ -93,6 +131,6 @@ final class RehearseCommand implements Callable<Integer> {
                                 .resolveSibling(Platform.current().programName("baton-wrapper"))
                                 .toString()));
         command.addAll(arguments);
-        return new Subject(options.folder(), command, Optional.empty());
+        return new Workunit(options.folder(), command, Optional.empty(), bounds, swapBytes);
     }
 }

@@ -1,6 +1,7 @@
 package dev.baton.tool.rehearsal;
 
 import dev.baton.BatonException;
+import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.xml.XmlDocument;
 import dev.baton.engine.xml.XmlNode;
@@ -43,7 +44,7 @@ public final class AppVersion {
         StandInClient client = new StandInClient(dataDirectory, slot, command);
         for (Map<String, String> file : files) {
             String physical = file.getOrDefault("physical_name", "");
-            if (!Files.exists(client.project().resolve(physical))) {
+            if (!Disk.exists(client.project().resolve(physical))) {
                 Durable.copyTree(version.resolve(physical), client.project().resolve(physical));
             }
             if (!physical.equals(main)) {

@@ -1,52 +1,85 @@
 package dev.baton.tool.rehearsal;
 
 import dev.baton.engine.client.Slot;
-import dev.baton.engine.io.Durable;
-import dev.baton.engine.io.Text;
+import dev.baton.engine.io.Clock;
+import dev.baton.engine.io.Disk;
 import dev.baton.shims.os.Platform;
+import dev.baton.testkit.Exit.Verdict;
 import dev.baton.testkit.Place;
+import dev.baton.testkit.Report;
 import dev.baton.testkit.StandInClient;
-import java.io.File;
+import dev.baton.wrapper.jobxml.JobReader;
+import dev.baton.wrapper.jobxml.KernelSpec;
+import dev.baton.wrapper.jobxml.ProcessSpec;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** One run of a job from start to finish, watched for what it uses. */
+/** One run of a job from start to finish, watched for what it uses and for what each interruption costs it. */
 final class Trial implements AutoCloseable {
+    private static final long SAMPLE_NANOS = 200_000_000;
+    private static final long SUSPENSION_NANOS = 500_000_000;
+
+    /** A way to stop a job. */
+    enum Stop {
+        QUIT("quit"),
+        KILL("kill"),
+        /** What every process gets when the computer shuts down. */
+        TERM("TERM");
+
+        private final String label;
+
+        Stop(String label) {
+            this.label = label;
+        }
+
+        @Override
+        public String toString() {
+            return label;
+        }
+    }
+
     final StandInClient client;
-    private final Subject subject;
-    private final Set<String> initial;
-    private long lastLook = System.nanoTime();
+    private final Platform platform;
+    private final Clock clock;
+    private final Results results;
+
+    /** The last has no reports or log until the next interruption, or the end. */
+    private final List<Interruption> interruptions = new ArrayList<>();
+
+    private int logAtInterruption;
+    private long lastLook;
     private long lastSample;
     private double checkpointCpu;
     private double seconds;
     private double checkpointAt;
+    private double firstReportAt;
     private long memory;
     private long disk;
 
-    Trial(Subject subject, Path directory, Place place) throws IOException {
-        this.subject = subject;
-        client = subject.install(directory).moveTo(place).patience(Duration.ofDays(30));
-        initial = slotFiles().keySet();
+    Trial(Workunit workunit, Path directory, Platform platform, Clock clock) throws IOException {
+        this.platform = platform;
+        this.clock = clock;
+        client = workunit.install(directory).patience(Duration.ofDays(30));
+        // At the lowest priority, the times would show how busy this computer is.
+        client.set("no_priority_change", 1);
+        results = new Results(workunit, new Slot(client.slot()));
+        lastSample = clock.nanos() - SAMPLE_NANOS;
     }
 
-    void start() throws IOException {
-        client.start();
-        lastLook = System.nanoTime();
+    void start(Place place) throws IOException {
+        client.moveTo(place).start();
+        lastLook = clock.nanos();
         checkpointAt = seconds;
+        firstReportAt = Double.POSITIVE_INFINITY;
     }
 
     /** Lets it run until the condition holds. Returns false if it ended first. */
     boolean runUntil(BooleanSupplier condition) {
-        lastLook = System.nanoTime();
         client.await("its next step", () -> {
             look();
             return !client.running() || condition.getAsBoolean();
@@ -54,38 +87,103 @@ final class Trial implements AutoCloseable {
         return client.running();
     }
 
+    void suspendBriefly() {
+        client.suspend();
+        platform.sleep(SUSPENSION_NANOS);
+        client.resume();
+        lastLook = clock.nanos();
+    }
+
+    /** The ways that this system has. */
+    List<Stop> stops() {
+        return client.process().supportsNormalTermination() ? List.of(Stop.values()) : List.of(Stop.QUIT, Stop.KILL);
+    }
+
+    Verdict stop(Stop how) {
+        switch (how) {
+            case QUIT -> client.quit();
+            case KILL -> client.kill();
+            case TERM -> client.process().destroy();
+        }
+        Verdict verdict = client.awaitExit().verdict();
+        look();
+        return verdict;
+    }
+
+    /** Notes that the start which has just ended was cut short. */
+    void recordInterruption() {
+        completeLatest();
+        interruptions.add(
+                new Interruption(client.report().fraction(), seconds - checkpointAt, checkpointCpu > 0, List.of(), ""));
+        logAtInterruption = client.log().length();
+    }
+
+    List<Interruption> interruptions() {
+        completeLatest();
+        return List.copyOf(interruptions);
+    }
+
+    private void completeLatest() {
+        if (!interruptions.isEmpty()) {
+            Interruption latest = interruptions.remove(interruptions.size() - 1);
+            String log = client.log();
+            interruptions.add(new Interruption(
+                    latest.progress(),
+                    latest.unsavedSeconds(),
+                    latest.checkpointed(),
+                    client.reports(),
+                    log.substring(Math.min(log.length(), logAtInterruption))));
+        }
+    }
+
+    /** Lets this start end, and returns whether it postponed the job in order to get its old device back. */
+    boolean waitsForItsDevice() {
+        runUntil(() -> false);
+        return client.awaitExit().verdict() == Verdict.POSTPONED
+                && client.read(Slot.TEMPORARY_EXIT).contains("Waiting for GPU");
+    }
+
+    /** Whether this start's progress has risen since it first showed any. */
+    boolean hasAdvanced() {
+        double latest = client.report().fraction();
+        return client.reports().stream()
+                .mapToDouble(Report::fraction)
+                .anyMatch(fraction -> fraction > 0 && fraction < latest);
+    }
+
+    /** Whether {@code job.xml}, or else the app as it moved, says that the work cannot go to another model. */
+    boolean isDeviceBound(Interruption move) throws IOException {
+        Path job = new Slot(client.slot()).resolve("job.xml");
+        if (!Disk.isRegularFile(job)) {
+            return move.declaredBound();
+        }
+        return JobReader.read(job).tasks().stream()
+                .anyMatch(task -> task instanceof KernelSpec kernel
+                        ? kernel.deviceBound()
+                        : ((ProcessSpec) task).has(ProcessSpec.Flag.DEVICE_BOUND));
+    }
+
     /** Notes the time, the checkpoints, and now and then the memory and disk in use. */
-    void look() {
-        long now = System.nanoTime();
+    private void look() {
+        long now = clock.nanos();
         seconds += (now - lastLook) / 1e9;
         lastLook = now;
+        if (firstReportAt > seconds && !client.reports().isEmpty()) {
+            firstReportAt = seconds;
+        }
         if (client.report().checkpointCpu() > checkpointCpu) {
             checkpointCpu = client.report().checkpointCpu();
             checkpointAt = seconds;
         }
-        if (now - lastSample > 200_000_000 || !client.running()) {
+        if (now - lastSample >= SAMPLE_NANOS || !client.running()) {
             memory = Math.max(
                     memory,
                     client.processes().stream()
-                            .mapToLong(process -> Platform.current().peakMemory(process.pid()))
+                            .mapToLong(process -> platform.peakMemory(process.pid()))
                             .sum());
-            disk = Math.max(
-                    disk,
-                    size(client.slot().toFile())
-                            + subject.folder().outputs().keySet().stream()
-                                    .map(new Slot(client.slot())::resolve)
-                                    .filter(file -> !file.normalize().startsWith(client.slot()))
-                                    .mapToLong(file -> file.toFile().length())
-                                    .sum());
-            lastSample = System.nanoTime();
+            disk = Math.max(disk, client.diskUse());
+            lastSample = clock.nanos();
         }
-    }
-
-    private static long size(File file) {
-        File[] inside = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();
-        return inside == null
-                ? file.length()
-                : Stream.of(inside).mapToLong(Trial::size).sum();
     }
 
     /** The seconds for which it has run, over all its starts. */
@@ -93,8 +191,9 @@ final class Trial implements AutoCloseable {
         return seconds;
     }
 
-    double sinceCheckpoint() {
-        return seconds - checkpointAt;
+    /** How long ago this start first reported; negative if it has not. */
+    double sinceFirstReport() {
+        return seconds - firstReportAt;
     }
 
     long memory() {
@@ -105,45 +204,8 @@ final class Trial implements AutoCloseable {
         return disk;
     }
 
-    /** A checksum of each declared output; with none declared, of each new file. */
     Map<String, String> results() throws IOException {
-        Map<String, String> results = new TreeMap<>();
-        Set<String> declared = subject.folder().outputs().keySet();
-        for (String name : declared.isEmpty() ? slotFiles().keySet() : declared) {
-            if (!declared.isEmpty() || (!initial.contains(name) && !subject.isScratch(name))) {
-                results.put(name, checksum(new Slot(client.slot()).resolve(name), name));
-            }
-        }
-        return results;
-    }
-
-    /** A zip holds its files' times, so only their names and contents count. */
-    private static String checksum(Path file, String name) throws IOException {
-        if (!Files.exists(file)) {
-            return Rehearsal.MISSING;
-        } else if (name.endsWith(".zip")) {
-            try (java.util.zip.ZipFile zip = new java.util.zip.ZipFile(file.toFile())) {
-                return zip.size() + " entries, checksum "
-                        + Text.digest(zip.stream()
-                                .map(entry -> entry.getName() + " " + entry.getCrc())
-                                .sorted()
-                                .toList());
-            }
-        }
-        try (FileChannel channel = FileChannel.open(file)) {
-            return channel.size() + " bytes, CRC "
-                    + Long.toHexString(Durable.checksum(channel, channel.size()).getValue());
-        }
-    }
-
-    private Map<String, Path> slotFiles() throws IOException {
-        try (Stream<Path> files = Files.walk(client.slot())) {
-            return files.filter(file -> Files.isRegularFile(file)
-                            && !Slot.isBookkeeping(
-                                    client.slot().relativize(file).getName(0).toString()))
-                    .collect(Collectors.toMap(
-                            file -> client.slot().relativize(file).toString(), file -> file));
-        }
+        return results.checksums();
     }
 
     @Override

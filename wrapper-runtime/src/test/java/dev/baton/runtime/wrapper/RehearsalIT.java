@@ -1,0 +1,88 @@
+package dev.baton.runtime.wrapper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.engine.io.Durable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code baton rehearse} fails where it has shown nothing, or where a volunteer would lose the job or its work. */
+class RehearsalIT {
+    private static final String OUT = "<stdout_filename>out</stdout_filename>";
+
+    @TempDir
+    Path directory;
+
+    private Path job(String element) throws IOException {
+        Path job = Files.createDirectory(directory.resolve("job"));
+        Files.writeString(job.resolve("job.xml"), "<job_desc>" + element + "</job_desc>");
+        return job;
+    }
+
+    private Path scriptJob(String script, String tags) throws IOException {
+        Path job = job("<task><application>app</application>" + OUT + tags + "</task>");
+        Files.setPosixFilePermissions(
+                Files.writeString(job.resolve("app"), "#!/bin/sh\n" + script),
+                PosixFilePermissions.fromString("rwxr-xr-x"));
+        return job;
+    }
+
+    private String rehearse(int status, Path job, String... options) throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of(WrapperHarness.WRAPPER.resolveSibling("baton").toString(), "rehearse", job.toString()));
+        command.addAll(List.of(options));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().put("POCL_DEVICES", "pthread basic");
+        Process process = builder.start();
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (out.contains("The runs are kept in ")) {
+            Durable.deleteTree(
+                    Path.of(out.replaceFirst("(?s).*The runs are kept in ", "").strip()));
+        }
+        assertThat(process.waitFor()).as(out).isEqualTo(status);
+        return out;
+    }
+
+    @Test
+    void aJobThatWasNeverInterruptedDoesNotPass() throws Exception {
+        // On a slow machine a stop may still catch it, and it has then saved nothing.
+        assertThat(rehearse(1, scriptJob("echo result", "")))
+                .containsAnyOf("nothing was tested", "lost all its work", "differs")
+                .doesNotContain("Identical");
+    }
+
+    @Test
+    void aJobThatLosesEverythingInTheMoveDoesNotPass() throws Exception {
+        String counting = "for n in $(seq 2 2 98); do echo $n% >progress; sleep 0.04; done; echo result";
+        assertThat(rehearse(1, scriptJob(counting, "<fraction_done_filename>progress</fraction_done_filename>")))
+                .contains("FAILED: the job lost all its work in the move")
+                .doesNotContain("Identical");
+    }
+
+    @Test
+    void theClientsLimitsApply() throws Exception {
+        Path job = scriptJob("head -c 200000 /dev/zero; sleep 1.5", "");
+        assertThat(rehearse(1, job, "--disk-bound", "1e5")).contains("its rsc_disk_bound is 100000 bytes");
+        assertThat(rehearse(1, job, "--swap", "1e8")).contains("its virtual size is");
+    }
+
+    @Test
+    void aDeviceBoundJobStartsOverInAMoveButKeepsItsWorkThereAndBack() throws Exception {
+        Path job = job("""
+                <kernel_task><source>k.cl</source><device_bound/><steps>1200</steps>
+                <buffer name="sum" type="long" count="1" output="out"/><launch kernel="add" global="1" args="sum $STEP"/>
+                """ + KernelTaskIT.SPIN + "</kernel_task>");
+        Files.writeString(
+                job.resolve("k.cl"),
+                KernelTaskIT.SPIN_SOURCE + "kernel void add(global long *sum, long step) { *sum += step; }");
+        assertThat(rehearse(0, job))
+                .contains("move, starting over at", "move there and back at", "Identical to the unbroken run: out");
+    }
+}
