@@ -98,6 +98,26 @@ class AccountingIT extends WrapperHarness {
     }
 
     @Test
+    void aTaskThatReportsLessAfterARestartIsBelieved() throws IOException {
+        job(task("[ -e once ] && echo 0.1 >progress || echo 0.9 >progress; await go", PROGRESS))
+                .start()
+                .awaitProgress(0.9);
+        quit();
+        signal("once").start().await("progress falls", () -> client.report().fraction() == 0.1);
+        signal("go").awaitSuccess();
+        assertThat(fractions()).endsWith(0.1, 1.0);
+    }
+
+    @Test
+    void aProgressFileThatCannotBeReadDoesNotStopTheTask() throws IOException {
+        job(task("ln -s progress progress; await next; rm progress; echo 0.5 >progress; await go", PROGRESS))
+                .start()
+                .awaitLog("progress cannot be read");
+        signal("next").awaitProgress(0.5);
+        assertThat(signal("go").awaitSuccess().log()).containsOnlyOnce("progress cannot be read");
+    }
+
+    @Test
     void everyCheckpointIsNoticedThoughItsSizeAndSecondStayTheSame() throws IOException {
         String saving =
                 "for n in 1 2 3; do await go$n; echo $n >new; touch -d @1000000000.$n new; cp -p new state; done; await go";

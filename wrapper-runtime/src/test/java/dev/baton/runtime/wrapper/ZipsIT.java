@@ -42,7 +42,7 @@ class ZipsIT extends WrapperHarness {
     private void refused(byte[] zip, String cause) throws IOException {
         client.input("in.zip", zip);
         job(unzip("in.zip"), task("touch ran")).start();
-        fails(206, cause);
+        fails(206, "the input zip in.zip cannot be unpacked", cause);
         assertThat(file("ran")).doesNotExist();
         assertThat(file("../escaped")).doesNotExist();
     }
@@ -90,6 +90,26 @@ class ZipsIT extends WrapperHarness {
     void nothingIsWrittenThroughALinkThatLeavesTheSlot() throws IOException {
         Files.createSymbolicLink(file("up"), Path.of(".."));
         refused(zip("up/escaped", "x"), "through the link up");
+    }
+
+    @Test
+    void anEntryCannotTakeThePlaceOfAnOutputsLink() throws IOException {
+        client.output("out");
+        refused(zip("out", "placeholder"), "its entry out would replace the job's own file");
+    }
+
+    @Test
+    void resultsWhoseNamesAreNotUtf8AreAllZipped() throws IOException {
+        Path output = client.output("out.zip");
+        job(
+                        task("for byte in 374 366; do echo $byte >\"$(printf m\\\\$byte.dat)\"; done"),
+                        tag("zip_output", tag("zipfilename", "out.zip") + tag("filename", "\\.dat$")))
+                .start()
+                .awaitSuccess();
+        try (var zip = new ZipFile(output.toFile(), ISO_8859_1)) {
+            assertThat(zip.stream().map(ZipEntry::getName)).containsExactly("m\u00f6.dat", "m\u00fc.dat");
+            assertThat(zip.getInputStream(zip.getEntry("m\u00fc.dat"))).hasContent("374");
+        }
     }
 
     @Test

@@ -6,6 +6,8 @@ import java.io.IOException;
 
 /** What one run of a process task reports: as it goes, and at its end. {@link ProcessRunner} makes the runs. */
 public final class ProcessRun {
+    private ProcessRun() {}
+
     /** Hears what a running task does. */
     public interface Listener {
         /** Called only once this run has reported. It may be less than an earlier run's, but never falls within one. */
