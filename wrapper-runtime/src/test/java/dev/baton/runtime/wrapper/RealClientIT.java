@@ -74,7 +74,7 @@ class RealClientIT {
                     .contains("<exit_status>0</exit_status>", "<state>5</state>")
                     .containsPattern("<final_cpu_time>(?!0\\.0)")
                     .containsPattern("restart: Kestrel .* Osprey .*resuming at step [1-9]\\d*, no saved work lost")
-                    .containsPattern("restart: .*Kestrel.*: starting over");
+                    .containsPattern("restart: .*Kestrel.*; starting over");
             assertThat(client.project.resolve("result")).hasContent("GPU 0: " + expected());
         }
     }

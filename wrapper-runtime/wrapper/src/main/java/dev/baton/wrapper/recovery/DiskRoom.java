@@ -81,7 +81,7 @@ final class DiskRoom {
     void countOutputsOf(Snapshot firstBaseline) {
         List<Path> found = new ArrayList<>();
         for (Map.Entry<Path, FileState> file : firstBaseline.files().entrySet()) {
-            if (file.getValue().kind() == FileState.Kind.ABSENT) {
+            if (file.getValue().kind() == FileState.Kind.ABSENT && Snapshot.isOutside(file.getKey())) {
                 found.add(slot.directory().resolve(file.getKey()));
             }
         }

@@ -1,0 +1,1 @@
+kernel void sum(global long *x, long step) { x[0] += step; }
