@@ -39,16 +39,16 @@ public interface Client {
     /** Whether the job runs with no client. */
     boolean standalone();
 
-    /** The contents of {@code init_data.xml}, read again whenever the client asks. */
+    /** The contents of {@code init_data.xml}, read again if it has changed. */
     InitData initData();
 
     /** What the client last said. */
     Status status();
 
-    /** Queues a message for the project's server. The body goes as it is, so it may be XML. */
+    /** Queues a message for the project's server, durably. The body goes as it is, so it may be XML. */
     void trickleUp(String variety, String body);
 
-    /** Takes the oldest message from the project's server, if one is waiting. */
+    /** Takes the oldest message from the project's server, if one is waiting. A restart before the next checkpoint gives it again. */
     Optional<String> trickleDown();
 
     /** Starts uploading an output file that is complete, and so not an appended one, while the job goes on. */
@@ -81,6 +81,6 @@ public interface Client {
     /** Counts another process as part of this job, when the client measures its memory and CPU use. */
     void otherProcess(long pid);
 
-    /** Runs a quick action about once a second, on Baton's own thread, until the job closes. */
+    /** Runs an action about once a second until the job closes. All such actions share one thread of their own. */
     void everySecond(Runnable action);
 }

@@ -9,8 +9,8 @@ import java.util.List;
  * One BOINC task. Declare its {@link #state()}, then either hand the work to {@link #loop}, or call
  * {@link State#restore()} and {@link #poll()} from a loop of your own.
  *
- * <p>State, kernels, {@code loop}, {@code poll} and {@code checkpoint} belong to one thread at a time. All else may
- * be called from any thread.
+ * <p>Every call is safe from any thread, or throws: state, {@code loop}, {@code poll} and {@code checkpoint} take one
+ * thread at a time.
  */
 public interface Job extends AutoCloseable {
     /** One step of {@link #loop}. */
@@ -29,12 +29,12 @@ public interface Job extends AutoCloseable {
     /** The command line, without {@code --device N} and {@code --api-version V}. */
     List<String> arguments();
 
-    /** The path behind a logical file name. */
+    /** The path behind a logical file name. For a result that the app has written, it has the new contents. */
     Path resolve(String logicalName);
 
     /**
      * The path of an input file. If it is asked for before the state is restored, a checkpoint made from other
-     * contents is not used.
+     * contents is not used. It keeps its contents until the job has finished, even if it is an output too.
      *
      * @throws BatonException if there is no such file
      */

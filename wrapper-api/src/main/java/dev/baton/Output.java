@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** A result file. Each write replaces it whole, and is durable when it returns. A stopped job cannot write one. */
+/**
+ * A result file. Each write replaces it whole, and is durable when it returns. A file that was there before the job
+ * keeps its contents until the job has finished. A stopped job cannot write a result.
+ */
 public interface Output {
     /** Produces a file's contents. */
     @FunctionalInterface
