@@ -58,6 +58,7 @@ final class Programs {
                     jar,
                     "--main-class",
                     LinkedApp.class.getName(),
+                    "--java-option=-XX:TieredStopAtLevel=1",
                     "--app",
                     "app",
                     "--output",

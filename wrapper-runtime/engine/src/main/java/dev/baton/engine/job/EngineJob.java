@@ -150,13 +150,14 @@ public final class EngineJob implements Job {
             }
             finish();
         } catch (Throwable problem) {
-            outcome.threw(problem);
+            threw(problem);
         }
         return release();
     }
 
     /** Ends the job over what one of the app's threads threw, and returns the outcome that stands. */
     Outcome threw(Throwable problem) {
+        device.inUse().ifPresent(open -> open.appThrew(problem));
         return outcome.threw(problem);
     }
 

@@ -10,7 +10,6 @@ import dev.baton.engine.checkpoint.SavedWork;
 import dev.baton.engine.checkpoint.SavedWork.Aside;
 import dev.baton.engine.checkpoint.Section;
 import dev.baton.engine.client.JobInfo;
-import dev.baton.engine.device.Inventory;
 import dev.baton.engine.device.JobDevice;
 import dev.baton.engine.io.Clock;
 import dev.baton.engine.io.Log;
@@ -105,11 +104,7 @@ final class Restorer {
         Host host = Host.of(
                 info.assignment(),
                 chosen,
-                chosen.isPresent() && declared.deviceBound
-                        ? Inventory.of(Inventory.apisFor(
-                                        info.assignment(), List.of(chosen.get().api())))
-                                .devices()
-                        : List.of(),
+                used.map(JobDevice::found).orElse(List.of()),
                 !info.standalone(),
                 info.initData(),
                 Instant.ofEpochMilli(clock.epochMillis()));
