@@ -190,7 +190,7 @@ public final class DeviceRule {
 
     private static boolean mayBeOneCard(DeviceInfo cuda, DeviceInfo opencl) {
         Fingerprint print = opencl.fingerprint();
-        return print.pciAddress().isEmpty() && print.uuid().isEmpty()
+        return (print.pciAddress().isEmpty() && print.uuid().isEmpty())
                 ? print.model().equals(cuda.fingerprint().model())
                 : print.sameCardAs(cuda.fingerprint());
     }
