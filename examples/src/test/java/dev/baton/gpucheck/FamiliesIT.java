@@ -1,10 +1,11 @@
 package dev.baton.gpucheck;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.baton.examples.Unpacked;
 import dev.baton.testkit.Place;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,8 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
  * against PoCL's results. The CUDA C kernels check the interpreter itself against NVIDIA's compiler.
  */
 class FamiliesIT {
-    private static final Path ROOT = Path.of(System.getProperty("baton.root"));
-
     @TempDir
     Path directory;
 
@@ -32,9 +31,9 @@ class FamiliesIT {
                                         .getOrDefault("LD_LIBRARY_PATH", "")
                                         .contains("nvrtc")),
                 "this test needs Clang 19 and NVRTC, which scripts/test provides");
-        Path c = ROOT.resolve("wrapper-runtime/src/test/c");
-        run(
-                "driver.log",
+        Path c = Unpacked.ROOT.resolve("wrapper-runtime/src/test/c");
+        Unpacked.run(
+                directory,
                 "g++",
                 "-shared",
                 "-fPIC",
@@ -67,22 +66,15 @@ class FamiliesIT {
         assertThat(cuda.get("language")).as("unfused, then fused").startsWith(1, 0, 1, Float.floatToIntBits(0x1p-24f));
     }
 
-    private void ptx(String name, String options) throws Exception {
-        run(
-                name + ".ptx",
-                ROOT + "/wrapper-runtime/target/baton/bin/baton",
-                "ptx",
-                "--sm=50",
-                "--build-options=" + options,
-                ROOT + "/examples/src/test/resources/dev/baton/gpucheck/" + name);
-    }
-
-    private void run(String output, String... command) throws Exception {
-        Process process = new ProcessBuilder(command)
-                .directory(directory.toFile())
-                .redirectOutput(directory.resolve(output).toFile())
-                .start();
-        String errors = new String(process.getErrorStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(errors).isZero();
+    private void ptx(String name, String options) throws IOException {
+        Files.writeString(
+                directory.resolve(name + ".ptx"),
+                Unpacked.run(
+                        directory,
+                        Unpacked.ROOT + "/wrapper-runtime/target/baton/bin/baton",
+                        "ptx",
+                        "--sm=50",
+                        "--build-options=" + options,
+                        Unpacked.ROOT + "/examples/src/test/resources/dev/baton/gpucheck/" + name));
     }
 }

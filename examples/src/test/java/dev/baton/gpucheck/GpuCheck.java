@@ -16,6 +16,7 @@ import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,8 +57,9 @@ public final class GpuCheck {
     }
 
     public static void main(String[] args) {
-        List<List<DeviceInfo>> cards =
-                DeviceRule.cards(Inventory.of(List.of(Api.values())).devices());
+        Inventory inventory = Inventory.of(List.of(Api.values()));
+        inventory.faults().forEach(System.out::println);
+        List<List<DeviceInfo>> cards = DeviceRule.cards(inventory.devices());
         cards.forEach(card -> System.out.println("Device " + cards.indexOf(card) + ": " + card));
         String number = args.length > 2 ? args[2] : "0";
         if (!number.matches("\\d{1,4}") || Integer.parseInt(number) >= cards.size()) {
@@ -98,6 +100,14 @@ public final class GpuCheck {
                     .forEach(to -> print("Restart from " + from.name() + " on " + to.name(), () -> restart(from, to)));
         }
 
+        if (cuda.isPresent()) {
+            // Where the card has no OpenCL, a CPU device gives the results to compare with.
+            Place opencl = card.get(0).api() == Api.OPENCL
+                    ? places.get(0)
+                    : new Place("the CPU", Map.of(), Map.of(WithPtx.API, Api.OPENCL.name()));
+            families(opencl, place(cuda.get(), cuda.get().index()));
+        }
+
         int bodies = gpu ? 65_536 : 1024;
         for (Place place : gpu ? places : places.subList(0, 1)) {
             measure(
@@ -127,6 +137,25 @@ public final class GpuCheck {
                         view.api().name(),
                         WithPtx.FOLDER,
                         bundle.resolve("ptx").toString()));
+    }
+
+    private void families(Place opencl, Place cuda) {
+        System.out.println("\nBuilt-in functions and parameters: PTX against OpenCL");
+        Map<String, long[]> expected = new LinkedHashMap<>();
+        Map<String, long[]> found = new LinkedHashMap<>();
+        print("Running the kernels on both", () -> {
+            Map<String, long[]> first = Families.run(scratch, bundle.resolve("ptx"), opencl);
+            found.putAll(Families.run(scratch, bundle.resolve("ptx"), cuda));
+            expected.putAll(first);
+            return "done";
+        });
+        expected.forEach((kernel, results) -> print(kernel, () -> {
+            List<String> differences = Families.differences(results, found.get(kernel));
+            if (!differences.isEmpty()) {
+                throw new AssertionError(differences.size() + " results differ. First, " + differences.get(0));
+            }
+            return "the same";
+        }));
     }
 
     private void examples(Place place) {

@@ -15,7 +15,7 @@ import java.util.List;
 
 /**
  * Baton's runtime, except that where {@link #API} is set it insists on that API and offers each program as PTX too. So
- * the examples run unchanged on CUDA with no NVRTC, which is larger than the whole bundle. OpenCL is offered the PTX
+ * the examples run unchanged on CUDA. OpenCL is offered the PTX
  * as well, because a checkpoint belongs to its set of sources.
  */
 public final class WithPtx implements JobRuntime {
@@ -44,7 +44,7 @@ public final class WithPtx implements JobRuntime {
 
     private static <T> T offering(Class<T> type, T target) {
         InvocationHandler handler = (proxy, method, arguments) -> {
-            if (method.getName().equals("compile")) {
+            if (method.getName().equals("compile") && ((Source[]) arguments[1]).length == 0) {
                 String name = Path.of(((Source) arguments[0]).name()).getFileName() + ".ptx";
                 arguments[1] = new Source[] {Source.file(Path.of(System.getenv(FOLDER), name))};
             }

@@ -30,7 +30,7 @@ final class Clang implements Closeable {
     private static final String LIBCLC =
             System.getenv().getOrDefault("BATON_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc");
     private static final String INSTALL = "OpenCL C needs Clang 19 and libclc 19 to become PTX. On Debian and Ubuntu,"
-            + " install clang-19 and libclc-19. Elsewhere, set BATON_CLANG and BATON_LIBCLC.";
+            + " install clang-19 and libclc-19. BATON_CLANG and BATON_LIBCLC name them if they are elsewhere.";
 
     private final String name;
     private final int capability;
