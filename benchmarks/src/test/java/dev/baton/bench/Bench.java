@@ -69,6 +69,8 @@ final class Bench {
     void inSlot(List<String> command, String tasks, Trial trial) throws Exception {
         Path directory = newDirectory();
         try (StandInClient client = new StandInClient(directory, 0, command)) {
+            // The peers run on a JVM with its default settings, whose virtual size a client would refuse.
+            client.swap(0);
             client.set("checkpoint_period", 600).patience(Duration.ofMinutes(10));
             client.environment("POCL_CACHE_DIR", work.resolve("pocl").toString());
             Files.writeString(client.slot().resolve("job.xml"), "<job_desc>\n" + tasks + "</job_desc>\n");

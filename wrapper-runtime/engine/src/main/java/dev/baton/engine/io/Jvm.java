@@ -14,6 +14,15 @@ public final class Jvm {
             "-XX:CompressedClassSpaceSize=16m",
             "-XX:ReservedCodeCacheSize=24m");
 
+    /** For a linked app. A JVM would reserve 240 MB for compiled code too. The space for classes holds some 50,000. */
+    public static final List<String> MODEST_APP =
+            List.of("-Xms16m", "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=64m");
+
+    /** A linked app's heap if its workunit has no memory bound: the server's default for that. */
+    public static final long USUAL_APP_HEAP = 500_000_000;
+
+    public static final long LEAST_APP_HEAP = 64 << 20;
+
     private Jvm() {}
 
     public static Path java() {

@@ -58,7 +58,8 @@ final class PackageCommand implements Callable<Integer> {
             names = "--ptx",
             split = ",",
             paramLabel = "SM",
-            description = "Precompile kernel tasks for these compute capabilities, such as 50,75. Needs NVRTC.")
+            description =
+                    "Precompile kernel tasks for these compute capabilities, such as 50,75. Needs Clang and libclc for OpenCL C, and NVRTC for CUDA C.")
     List<Integer> ptx = new ArrayList<>();
 
     @Option(names = "--app-info", description = "Write app_info.xml too, for the anonymous platform.")

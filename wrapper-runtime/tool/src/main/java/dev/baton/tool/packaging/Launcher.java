@@ -28,11 +28,6 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
     static final String SMALL_HEAP = "-Xmx128m";
     static final String LARGE_HEAP = "-Xmx1g";
 
-    /** A linked app's heap if its workunit has no memory bound: the server's default for that. */
-    static final long USUAL_APP_HEAP = 500_000_000;
-
-    static final long LEAST_APP_HEAP = 64 << 20;
-
     /** A client discards standard output, which is where a JVM says why it cannot start. */
     private static final List<String> FOR_ALL = List.of(
             "-XX:+DisplayVMOutputToStderr",
@@ -52,10 +47,6 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
             "-XX:GuaranteedSafepointInterval=0",
             "-XX:AsyncDeflationInterval=0",
             "-XX:ArchiveRelocationMode=0");
-
-    /** A JVM would reserve 1 GB for classes and 240 MB for compiled code. These hold some 50,000 classes. */
-    private static final List<String> APP =
-            List.of("-Xms16m", "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=64m");
 
     static final Launcher WRAPPER =
             new Launcher(Kind.WRAPPER, WrapperMain.class.getName(), join(FOR_ALL, Jvm.MODEST, LIGHT), List.of());
@@ -79,7 +70,8 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
         if (!hasCollector) {
             chosen.add("-XX:+UseSerialGC");
         }
-        return new Launcher(Kind.APP, AppMain.class.getName(), join(FOR_ALL, APP, chosen, ownOptions), classPath);
+        return new Launcher(
+                Kind.APP, AppMain.class.getName(), join(FOR_ALL, Jvm.MODEST_APP, chosen, ownOptions), classPath);
     }
 
     @SafeVarargs

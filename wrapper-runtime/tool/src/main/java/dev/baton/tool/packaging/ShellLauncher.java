@@ -3,6 +3,7 @@ package dev.baton.tool.packaging;
 import dev.baton.engine.client.LaunchGuard;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Jvm;
 import dev.baton.rules.FaultRule;
 import dev.baton.shims.os.Platform;
 import dev.baton.tool.packaging.Launcher.Kind;
@@ -74,8 +75,8 @@ record ShellLauncher(Launcher launcher) {
         values.put("PATIENCE", FaultRule.PATIENCE.toSeconds());
         values.put("SMALL_HEAP_OPTION", Launcher.SMALL_HEAP);
         values.put("LARGE_HEAP_OPTION", Launcher.LARGE_HEAP);
-        values.put("USUAL_HEAP", Launcher.USUAL_APP_HEAP);
-        values.put("LEAST_HEAP", Launcher.LEAST_APP_HEAP);
+        values.put("USUAL_HEAP", Jvm.USUAL_APP_HEAP);
+        values.put("LEAST_HEAP", Jvm.LEAST_APP_HEAP);
         values.put("RUNTIME_LIBRARIES", RUNTIME_LIBRARIES);
         // The wrapper may unzip such a library into the slot and then start another JVM. An app's own child processes
         // would inherit the preloading, so an app gets it only where it is needed.

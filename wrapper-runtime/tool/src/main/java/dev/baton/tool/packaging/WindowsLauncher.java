@@ -4,6 +4,7 @@ import dev.baton.BatonException;
 import dev.baton.engine.client.LaunchGuard;
 import dev.baton.engine.client.Outcome;
 import dev.baton.engine.io.Durable;
+import dev.baton.engine.io.Jvm;
 import dev.baton.engine.io.Text;
 import dev.baton.rules.FaultRule;
 import dev.baton.tool.packaging.Launcher.Kind;
@@ -57,8 +58,8 @@ record WindowsLauncher(Launcher launcher, Jdk jdk) {
                 "OPTIONS", options.stream().map(WindowsLauncher::literal).collect(Collectors.joining(", ")));
         definitions.put("FOR_CLIENT", launcher.kind() == Kind.TOOL ? 0 : 1);
         definitions.put("HEAP_FOLLOWS_BOUND", launcher.kind() == Kind.APP ? 1 : 0);
-        definitions.put("USUAL_HEAP", Launcher.USUAL_APP_HEAP);
-        definitions.put("LEAST_HEAP", Launcher.LEAST_APP_HEAP);
+        definitions.put("USUAL_HEAP", Jvm.USUAL_APP_HEAP);
+        definitions.put("LEAST_HEAP", Jvm.LEAST_APP_HEAP);
         definitions.put("STARTING", literal(LaunchGuard.STARTING));
         definitions.put("CRASH_REPORT", literal(LaunchGuard.CRASH_REPORT));
         definitions.put("BAD_START", Outcome.BAD_START);
