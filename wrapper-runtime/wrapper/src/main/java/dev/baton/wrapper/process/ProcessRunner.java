@@ -15,6 +15,8 @@ import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -22,15 +24,32 @@ import java.util.OptionalDouble;
  * Starts a job's programs, and reads the files through which they report. A program that can never start is a
  * {@link BatonException}. One that cannot start for want of memory, processes or descriptors is an {@link IOException}.
  */
-public record ProcessRunner(
-        Slot slot, Log log, Control control, Accounts accounts, Platform platform, Supervisor supervisor) {
+public final class ProcessRunner {
+    private final Slot slot;
+    private final Log log;
+    private final Control control;
+    private final Accounts accounts;
+    private final Platform platform;
+    private final Supervisor supervisor;
+
+    /** Each name is resolved once, before its task runs: on Windows, a file that a task holds open may not be read. */
+    private final Map<String, Path> checkpointFiles = new HashMap<>();
+
+    public ProcessRunner(
+            Slot slot, Log log, Control control, Accounts accounts, Platform platform, Supervisor supervisor) {
+        this.slot = slot;
+        this.log = log;
+        this.control = control;
+        this.accounts = accounts;
+        this.platform = platform;
+        this.supervisor = supervisor;
+    }
+
     /** Runs a task until it ends or the job is told to stop. */
     public ProcessRun.Result run(ProcessSpec task, Command command, ProcessRun.Listener listener) throws IOException {
-        Optional<Path> checkpoint = checkpointFile(task);
-        Optional<String> stamp = checkpointStamp(task);
-        Optional<ProgressFile> progress = progressFile(task);
+        TaskFiles files = new TaskFiles(progressFile(task), checkpointFile(task), platform);
         Child child = start(task, command, false);
-        return new RunningTask(this, task, child, listener, progress, checkpoint, stamp).await();
+        return new RunningTask(log, control, accounts, supervisor, task, files, listener).await(child);
     }
 
     public Child startDaemon(ProcessSpec daemon, Command command) throws IOException {
@@ -57,8 +76,10 @@ public record ProcessRunner(
         return file.isPresent() ? platform.stampOf(file.get()) : Optional.empty();
     }
 
-    private Optional<Path> checkpointFile(ProcessSpec task) throws IOException {
-        return task.checkpointFile().isEmpty() ? Optional.empty() : Optional.of(slot.resolve(task.checkpointFile()));
+    private Optional<Path> checkpointFile(ProcessSpec task) {
+        return task.checkpointFile().isEmpty()
+                ? Optional.empty()
+                : Optional.of(checkpointFiles.computeIfAbsent(task.checkpointFile(), slot::resolve));
     }
 
     /** What the progress file that an earlier run left says, if anything. */
@@ -76,7 +97,7 @@ public record ProcessRunner(
         return file.isPresent();
     }
 
-    private Optional<ProgressFile> progressFile(TaskSpec task) throws IOException {
+    private Optional<ProgressFile> progressFile(TaskSpec task) {
         return task instanceof ProcessSpec process && !process.fractionFile().isEmpty()
                 ? Optional.of(new ProgressFile(slot.resolve(process.fractionFile()), platform))
                 : Optional.empty();

@@ -5,13 +5,11 @@ import dev.baton.engine.client.Control;
 import dev.baton.engine.io.Log;
 import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.os.Child;
-import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec.Flag;
 import dev.baton.wrapper.process.ProcessRun.Listener;
 import dev.baton.wrapper.process.ProcessRun.Result;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -27,38 +25,29 @@ final class RunningTask {
     private final Log log;
     private final Control control;
     private final Accounts accounts;
-    private final Platform platform;
     private final Supervisor supervisor;
     private final ProcessSpec task;
-    private final Child child;
+    private final TaskFiles files;
     private final Listener listener;
-    private final Optional<ProgressFile> progress;
-    private final Optional<Path> checkpoint;
-    private Optional<String> stamp;
 
-    /** The stamp is the checkpoint file's from before the task started. */
     RunningTask(
-            ProcessRunner runner,
+            Log log,
+            Control control,
+            Accounts accounts,
+            Supervisor supervisor,
             ProcessSpec task,
-            Child child,
-            Listener listener,
-            Optional<ProgressFile> progress,
-            Optional<Path> checkpoint,
-            Optional<String> stamp) {
-        log = runner.log();
-        control = runner.control();
-        accounts = runner.accounts();
-        platform = runner.platform();
-        supervisor = runner.supervisor();
+            TaskFiles files,
+            Listener listener) {
+        this.log = log;
+        this.control = control;
+        this.accounts = accounts;
+        this.supervisor = supervisor;
         this.task = task;
-        this.child = child;
+        this.files = files;
         this.listener = listener;
-        this.progress = progress;
-        this.checkpoint = checkpoint;
-        this.stamp = stamp;
     }
 
-    Result await() throws IOException {
+    Result await(Child child) throws IOException {
         double deadline = accounts.running() + task.timeLimit();
         while (true) {
             long seen = control.changes();
@@ -76,8 +65,7 @@ final class RunningTask {
                 supervisor.stop(child);
                 return new ProcessRun.Succeeded();
             }
-            boolean soon =
-                    look() || lingering || progress.isPresent() || checkpoint.isPresent() || task.timeLimit() > 0;
+            boolean soon = look() || lingering || files.any() || task.timeLimit() > 0;
             control.awaitChange(seen, soon ? LOOK_MILLIS : Long.MAX_VALUE);
         }
     }
@@ -114,22 +102,21 @@ final class RunningTask {
     /** A file that cannot be read says nothing new, and is read again at the next look. */
     private boolean look() throws IOException {
         OptionalDouble fraction = OptionalDouble.empty();
-        Optional<String> now = stamp;
+        boolean saved = false;
         try {
-            fraction = progress.isPresent() ? progress.get().read() : fraction;
+            fraction = files.progress();
         } catch (IOException e) {
             supervisor.warnOnce("the task's progress cannot be read", e);
         }
         try {
-            now = checkpoint.isPresent() ? platform.stampOf(checkpoint.get()) : now;
+            saved = files.hasNewCheckpoint();
         } catch (IOException e) {
             supervisor.warnOnce("the task's checkpoints cannot be seen", e);
         }
         if (fraction.isPresent()) {
             listener.progress(fraction.getAsDouble());
         }
-        if (now.isPresent() && !now.equals(stamp)) {
-            stamp = now;
+        if (saved) {
             supervisor.count();
             listener.checkpointed(task);
         }

@@ -100,12 +100,6 @@ public final class Zipper {
         });
     }
 
-    // OLD
-    public static void write(Path zip, Map<String, Path> files, Runnable pause) throws IOException {
-        write(zip, files.values(), Platform.current(), pause);
-    }
-    // END OLD
-
     private void add(ZipArchiveOutputStream out, FileChannel spool, ZipArchiveEntry entry, long size)
             throws IOException {
         entry.setMethod(ZipEntry.DEFLATED);
