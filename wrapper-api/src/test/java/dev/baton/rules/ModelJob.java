@@ -1,7 +1,5 @@
 package dev.baton.rules;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.baton.Api;
 import dev.baton.device.Fingerprint;
 import dev.baton.device.RestartRule.Seat;
@@ -95,7 +93,9 @@ final class ModelJob {
                 seat, others, true, Instant.ofEpochSecond(now), Optional.of(Duration.ofSeconds(deadline - now)));
         Event event = Event.START;
         for (int attempt = 0; ; attempt++) {
-            assertThat(attempt).as("attempts in one start").isLessThan(4);
+            if (attempt == 4) {
+                throw new AssertionError("one start does not come to an end");
+            }
             Action action = rule.apply(
                     new Situation(event, current.work(), Optional.empty(), setAside.map(Saved::work), host, waits));
             if (event == Event.REFUSED) {
@@ -133,8 +133,8 @@ final class ModelJob {
             current = setAside.orElseThrow();
             setAside = up.keepCurrent() ? Optional.of(before) : Optional.empty();
             waits = Waits.NONE;
-        } else {
-            assertThat(action).isInstanceOfAny(RecoveryRule.Resume.class, RecoveryRule.Recompile.class);
+        } else if (!(action instanceof RecoveryRule.Resume || action instanceof RecoveryRule.Recompile)) {
+            throw new AssertionError("a job with good checkpoints was told to " + action);
         }
         furthestWorkDeleted |= furthest() < furthest;
     }

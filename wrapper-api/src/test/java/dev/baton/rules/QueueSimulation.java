@@ -11,7 +11,7 @@ import java.util.function.Function;
 
 /** Prints the table of docs/restarts.md: what waiting wins and costs over many random queues, each with one restart. */
 public final class QueueSimulation {
-    private static final int QUEUES = Integer.getInteger("queues", 1000);
+    private static final int QUEUES = 1000;
     private static final long YEAR = 365 * 86_400;
     private static final List<Gpu> GPUS =
             List.of(new Gpu("Kestrel", 1), new Gpu("Osprey", 0.7), new Gpu("Merlin", 1.3));
@@ -51,15 +51,14 @@ public final class QueueSimulation {
             }
         }
         System.out.printf(
-                "| %d | %d min | %d | %.1f min | %.1f min | %.0f%% | %.1f min | (%d swaps)%n",
+                "| %d | %d min | %d | %.1f min | %.1f min | %.0f%% | %.1f min |%n",
                 gpus.size(),
                 minutes,
                 behind,
                 sums[0] / swaps / 60,
                 sums[1] / swaps / 60,
                 100.0 * won / waited,
-                sums[2] / swaps / 60,
-                swaps);
+                sums[2] / swaps / 60);
     }
 
     /** The jobs that run at the restart began at random earlier times, so they hold the GPUs in any order. */

@@ -71,7 +71,6 @@ class EarlierRunIT extends WrapperHarness {
     @Test
     void againBeginsWithTheUsersFilesAloneAndDeletesNothing() throws Exception {
         write("in", "old");
-        write("counter", "");
         job(
                 task(
                         "[ -e restart ] && echo resumed || echo began; touch restart; echo x >>counter; cat in >>r.dat",
@@ -159,13 +158,16 @@ class EarlierRunIT extends WrapperHarness {
     }
 
     @Test
-    void anInputThatCannotBePutBackIsRefusedEachTime() throws Exception {
-        write("large", "x".repeat(2 << 20));
-        job(task("echo more >>large"));
+    void aFileThatChangedDuringTheRunIsNeverPutBackUnasked() throws Exception {
+        write("settings", "old");
+        write(".git/index", "old");
+        job(task("[ -e ../../go ] || { echo new | tee settings .git/index .git/object; touch ../../go; }"));
         run();
-        write("script1", "echo other >>large");
+        write("script1", "cat settings .git/* >result");
         for (int start = 0; start < 2; start++) {
-            assertThat(expect(206, start(WRAPPER))).contains("changed large, of which there is no copy");
+            assertThat(expect(206, start(WRAPPER))).contains("settings changed during the earlier run");
         }
+        assertThat(runAgain()).contains("settings has changed since the earlier run began, and stays");
+        assertThat(lines("result")).containsExactly("new", "new", "new");
     }
 }

@@ -39,6 +39,11 @@ final class DiskRoom {
 
     private static final long NANOS_PER_ENTRY = 10_000_000;
 
+    /** Copies that fill less than this share of the bound hardly matter, and are looked at so much less often. */
+    private static final double SLIGHT = 0.01;
+
+    private static final int SLIGHT_PAUSES = 20;
+
     private final Slot slot;
     private final SnapshotStore store;
     private final OptionalLong bound;
@@ -50,8 +55,9 @@ final class DiskRoom {
     private volatile List<String> leastNeededFirst = List.of();
     private volatile boolean watching;
     private long bytes;
+    private long copies;
     private long entries;
-    private long nextMeasurement;
+    private volatile long nextMeasurement;
 
     DiskRoom(Slot slot, SnapshotStore store, OptionalLong bound, Clock clock, Log log) {
         this.slot = slot;
@@ -59,7 +65,6 @@ final class DiskRoom {
         this.bound = bound;
         this.clock = clock;
         this.log = log;
-        nextMeasurement = clock.nanos() + PAUSE_NANOS;
     }
 
     /** How many bytes may be copied, beside the job's files as they are now. Most of the free space is left to the job. */
@@ -90,6 +95,10 @@ final class DiskRoom {
 
     /** Notes that there are copies, and which snapshots of work to give up first. */
     void watch(List<String> snapshots) {
+        long soon = clock.nanos() + PAUSE_NANOS;
+        if (!watching || (!snapshots.equals(leastNeededFirst) && nextMeasurement - soon > 0)) {
+            nextMeasurement = soon;
+        }
         leastNeededFirst = snapshots;
         watching = bound.isPresent();
     }
@@ -121,15 +130,20 @@ final class DiskRoom {
     private void measureSome() throws IOException {
         if (unmeasured.isEmpty()) {
             bytes = 0;
+            copies = 0;
             entries = 0;
             unmeasured.add(slot.directory());
             unmeasured.addAll(outputs);
         }
         for (int i = 0; i < ENTRIES_PER_TICK && !unmeasured.isEmpty(); i++, entries++) {
-            bytes += measure(unmeasured.remove(), unmeasured);
+            Path path = unmeasured.remove();
+            long size = measure(path, unmeasured);
+            bytes += size;
+            copies += path.startsWith(slot.file(Slot.STATE)) ? size : 0;
         }
         if (unmeasured.isEmpty()) {
-            nextMeasurement = clock.nanos() + PAUSE_NANOS + entries * NANOS_PER_ENTRY;
+            int pauses = copies < SLIGHT * bound.orElseThrow() ? SLIGHT_PAUSES : 1;
+            nextMeasurement = clock.nanos() + pauses * PAUSE_NANOS + entries * NANOS_PER_ENTRY;
             makeRoom(bytes);
         }
     }

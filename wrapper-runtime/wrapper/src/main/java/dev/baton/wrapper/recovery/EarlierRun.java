@@ -1,31 +1,20 @@
 package dev.baton.wrapper.recovery;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.BatonException;
-import dev.baton.Source;
-import dev.baton.engine.cache.FlatSource;
 import dev.baton.engine.client.Accounts;
 import dev.baton.engine.client.JobInfo;
 import dev.baton.engine.client.Slot;
-import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import dev.baton.wrapper.jobxml.JobSpec;
-import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
-import dev.baton.wrapper.jobxml.TaskSpec;
 import dev.baton.wrapper.recovery.JobRecord.Identity;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
 
 /**
@@ -92,7 +81,7 @@ public final class EarlierRun {
         if (!again && (stock || !ofAnotherJob(found.identity(), now))) {
             accounts.carryOver(found.cpu(), found.elapsed());
         }
-        if (info.standalone() && (again || !stock)) {
+        if ((info.standalone() && !stock) || (again && found.prepared())) {
             checkFolder(found, now, again, forget);
         } else if (!stock && (ofAnotherJob(found.identity(), now) || redefined(found))) {
             replace(found, now, forget);
@@ -151,7 +140,8 @@ public final class EarlierRun {
     }
 
     private void checkFolder(JobRecord found, Identity now, boolean again, Forget forget) throws IOException {
-        FolderEdits edits = new FolderEdits(job, files, found, records.storedAt());
+        NamedFiles named = new NamedFiles(slot, files.scanner(), job);
+        FolderEdits edits = new FolderEdits(job, files, named, found, records.storedAt());
         for (String name : files.store().names()) {
             Optional<Snapshot> snapshot = files.store().read(name);
             if (snapshot.isPresent() && edits.applyTo(snapshot.get())) {
@@ -169,11 +159,15 @@ public final class EarlierRun {
                             .filter(why -> !definition.isEmpty()
                                     && !definition.equals(job.tasks().get(next).digest()));
         }
-        if (whole.isPresent() || (current.isPresent() && !restartTask(found, now, current.get()))) {
+        FreshStart fresh = new FreshStart(slot, log, job, files, named);
+        if (current.isPresent() && fresh.ofTask(found.with(now).with(TaskRecord.NOT_STARTED), current.get())) {
+            return;
+        } else if (whole.isPresent() || current.isPresent()) {
             forget.run();
-            restartJob(now, whole.isPresent() ? whole.get() : current.orElseThrow(), edits, again);
+            JobRecord blank = JobRecord.BLANK.with(now).withDigest(digestOfFirst.apply(0));
+            fresh.ofJob(blank, whole.isPresent() ? whole.get() : current.get(), again, edits.doubtful());
         } else if (!found.identity().left().isEmpty()) {
-            if (!found.identity().left().endsWith(" " + zipDigest())) {
+            if (!found.identity().left().equals(zipDigest())) {
                 deleteOutputZip();
             }
             // From here on the files change, and the list no longer tells the user's edits from the job's.
@@ -181,7 +175,7 @@ public final class EarlierRun {
         }
     }
 
-    private Optional<String> staleBecause(JobRecord found, Identity now, FolderEdits edits) throws IOException {
+    private Optional<String> staleBecause(JobRecord found, Identity now, FolderEdits edits) {
         Identity was = found.identity();
         if (ofAnotherJob(was, now)) {
             return Optional.of("the record is of another workunit or result");
@@ -189,110 +183,10 @@ public final class EarlierRun {
             return Optional.of("the finished tasks have other definitions now");
         } else if (!was.setup().isEmpty() && !was.setup().equals(now.setup())) {
             return Optional.of("the arguments, the daemons or the input zips are others now");
-        } else if (edits.firstAffected() < found.tasksDone() && found.prepared()) {
-            return Optional.of(edits.cause());
         }
-        return was.left().isEmpty() || was.left().startsWith(sourcesDigest(found.tasksDone()))
-                ? Optional.empty()
-                : Optional.of("a file that a finished kernel includes has changed");
-    }
-
-    /** Takes only the running task back to its start, if it has a baseline of its own. */
-    private boolean restartTask(JobRecord found, Identity now, String why) throws IOException {
-        String name = SnapshotStore.baseline(found.tasksDone());
-        Optional<Restoration> plan =
-                found.baseline() == found.tasksDone() && found.tasksDone() > 0 ? files.plan(name) : Optional.empty();
-        if (plan.isEmpty() || !plan.get().obstacles().isEmpty()) {
-            return false;
-        }
-        log.line("restart: " + why + "; starting task " + (found.tasksDone() + 1) + " over");
-        files.restore(name, plan.get(), found.with(now).with(TaskRecord.NOT_STARTED));
-        return true;
-    }
-
-    /** Takes the folder back to before the job, with the user's edits. What the job made is moved away, not deleted. */
-    private void restartJob(Identity now, String why, FolderEdits edits, boolean again) throws IOException {
-        SlotScanner scanner = files.scanner();
-        Optional<Snapshot> first = files.store().read(SnapshotStore.baseline(0));
-        Snapshot target = first.isPresent() ? first.get() : withoutNamedOutputs();
-        target.files().values().removeIf(file -> file.comesFrom(FileState.ZIP));
-        target.files().putAll(edits.doubtful());
-        Set<Path> overwritten = pureOutputs();
-        for (Path name : files.plan(target).obstacles()) {
-            if (!again && !overwritten.contains(name)) {
-                throw new BatonException(why + ", so the job must start over. But the earlier run changed " + name
-                        + ", of which there is no copy. Put it back as it was, and use 'baton run --again'");
-            } else if (!overwritten.contains(name)) {
-                log.line(name + " was changed by the earlier run, and stays as it is: there is no copy of it");
-            }
-            target.files().put(name, scanner.state(name));
-        }
-        for (Path name : edits.doubtful().keySet()) {
-            log.line(name + " has changed since the earlier run began, and stays as it is");
-        }
-        if (job.zip().isPresent()) {
-            target.files().put(scanner.key(job.zip().get().name()), FileState.ABSENT);
-        }
-        if (records.get().prepared()) {
-            log.line("restart: " + why + "; starting the job over");
-        }
-        Durable.delete(slot.file(INITIAL_FILES));
-        String name = SnapshotStore.baseline(0);
-        files.store().write(name, target);
-        files.restore(name, files.plan(target), JobRecord.BLANK.with(now).withDigest(digestOfFirst.apply(0)));
-        files.deleteCopies();
-    }
-
-    /** With no baseline, all that is known to be the earlier run's is what {@code job.xml} names as written. */
-    private Snapshot withoutNamedOutputs() throws IOException {
-        SlotScanner scanner = files.scanner();
-        Snapshot target = scanner.scan(new Snapshot());
-        if (!records.get().prepared()) {
-            return target;
-        }
-        for (ProcessSpec task : job.processes()) {
-            for (String name : List.of(task.checkpointFile(), task.stdout(), task.stderr())) {
-                if (!name.isEmpty() && target.get(scanner.key(name)).kind() == FileState.Kind.FILE) {
-                    target.files().put(scanner.key(name), FileState.ABSENT);
-                }
-            }
-        }
-        if (job.zip().isPresent() && Disk.exists(slot.file(INITIAL_FILES))) {
-            List<String> initial = new String(Files.readAllBytes(slot.file(INITIAL_FILES)), UTF_8)
-                    .lines()
-                    .toList();
-            target.files()
-                    .entrySet()
-                    .removeIf(file -> file.getKey().getNameCount() == 1
-                            && file.getValue().kind() == FileState.Kind.FILE
-                            && !initial.contains(file.getKey().toString())
-                            && !job.unzip().contains(file.getKey().toString())
-                            && job.zip().get().patterns().stream()
-                                    .anyMatch(pattern -> pattern.matcher(
-                                                    file.getKey().toString())
-                                            .find()));
-        }
-        return target;
-    }
-
-    /** The files that the job replaces without reading them. */
-    private Set<Path> pureOutputs() throws IOException {
-        Set<String> names = new HashSet<>();
-        Set<String> inputs = new HashSet<>(Set.of(""));
-        job.zip().ifPresent(zip -> names.add(zip.name()));
-        for (TaskSpec task : job.tasks()) {
-            for (KernelSpec.Buffer buffer :
-                    task instanceof KernelSpec kernel ? kernel.buffers() : List.<KernelSpec.Buffer>of()) {
-                inputs.add(buffer.input());
-                names.add(buffer.output());
-            }
-        }
-        names.removeAll(inputs);
-        Set<Path> keys = new HashSet<>();
-        for (String name : names) {
-            keys.add(files.scanner().key(name));
-        }
-        return keys;
+        return edits.firstAffected() < found.tasksDone() && found.prepared()
+                ? Optional.of(edits.cause())
+                : Optional.empty();
     }
 
     /** With no client, lists the files as this run leaves them. No process may be running. */
@@ -300,31 +194,12 @@ public final class EarlierRun {
         try {
             JobRecord record = records.get();
             if (info.standalone() && record.baseline() >= 0) {
-                FolderEdits.listLeft(job, files);
-                String left = sourcesDigest(record.tasksDone()) + " " + zipDigest();
-                records.save(record.with(record.identity().withLeft(left)));
+                FolderEdits.listLeft(files, new NamedFiles(slot, files.scanner(), job));
+                records.save(record.with(record.identity().withLeft(zipDigest())));
             }
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException | UncheckedIOException | BatonException e) {
             log.warning("the next run may miss an edit, as this one's files cannot be listed: " + e.getMessage());
         }
-    }
-
-    /** A short name for the sources of the kernels among the first tasks, with all that they include. */
-    private String sourcesDigest(int tasks) throws IOException {
-        List<String> texts = new ArrayList<>();
-        for (TaskSpec task : job.tasks().subList(0, tasks)) {
-            if (task instanceof KernelSpec kernel) {
-                for (String name : kernel.sources()) {
-                    texts.add(
-                            Disk.exists(slot.resolve(name))
-                                    ? FlatSource.of(Source.files(name, slot::resolve)
-                                                    .options(kernel.options()))
-                                            .text()
-                                    : "");
-                }
-            }
-        }
-        return Text.digest(texts);
     }
 
     private String zipDigest() {

@@ -2,11 +2,9 @@ package dev.baton.wrapper.recovery;
 
 import dev.baton.engine.client.Slot;
 import dev.baton.wrapper.jobxml.JobSpec;
-import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,7 +28,7 @@ final class FolderEdits {
     private final SlotScanner scanner;
     private final JobRecord record;
     private final Optional<Snapshot> first;
-    private final Map<Path, Integer> firstReaders;
+    private final NamedFiles named;
 
     /** The user's files that have changed, as they are now. */
     private final Map<Path, FileState> edits = new TreeMap<>();
@@ -38,34 +36,38 @@ final class FolderEdits {
     /** Files that were there before the job, and that the job and the user may both have changed. */
     private final Map<Path, FileState> doubtful = new TreeMap<>();
 
-    private int firstAffected = Integer.MAX_VALUE;
+    private int firstAffected = NamedFiles.NO_TASK;
     private String cause = "";
 
     /** {@code storedAt} is when the record was last stored, in the file system's nanoseconds. */
-    FolderEdits(JobSpec job, JobFiles files, JobRecord record, long storedAt) throws IOException {
+    FolderEdits(JobSpec job, JobFiles files, NamedFiles named, JobRecord record, long storedAt) throws IOException {
         this.job = job;
         this.files = files;
         this.record = record;
         scanner = files.scanner();
         first = files.store().read(SnapshotStore.baseline(0));
-        firstReaders = firstReaders(job, scanner);
+        this.named = named;
         Optional<Snapshot> left = record.identity().left().isEmpty()
                 ? Optional.empty()
                 : files.store().read(SnapshotStore.LEFT);
         if (left.isPresent() && first.isPresent()) {
-            compare(left.get(), first.get());
+            FileState witness = Objects.requireNonNullElse(left.get().files().remove(WITNESS), FileState.ABSENT);
+            compare(left.get(), first.get(), !witness.matches(scanner.state(WITNESS)));
         } else if (record.restoring().isEmpty()) {
             findNewerThan(storedAt);
+            if (first.isPresent() && job.processes().isEmpty()) {
+                compare(scanner.scan(first.get()), first.get(), false);
+            }
         }
         edits.put(JOB_XML, scanner.state(JOB_XML));
     }
 
     /** Lists the files as this run leaves them, with the programs and inputs that lie outside the folder. */
-    static void listLeft(JobSpec job, JobFiles files) throws IOException {
+    static void listLeft(JobFiles files, NamedFiles named) throws IOException {
         SlotScanner scanner = files.scanner();
         Snapshot left =
                 scanner.scan(files.store().read(SnapshotStore.baseline(0)).orElse(new Snapshot()));
-        for (Path name : firstReaders(job, scanner).keySet()) {
+        for (Path name : named.inputs()) {
             if (Snapshot.isOutside(name)) {
                 scanner.add(name, left);
             }
@@ -74,71 +76,34 @@ final class FolderEdits {
         files.store().write(SnapshotStore.LEFT, left);
     }
 
-    /** The files that {@code job.xml} names as programs and inputs, each with the first task that may read it. */
-    private static Map<Path, Integer> firstReaders(JobSpec job, SlotScanner scanner) throws IOException {
-        Map<String, Integer> readers = new HashMap<>();
-        int firstProgram = firstProgram(job);
-        job.unzip().forEach(name -> readers.put(name, -1));
-        job.daemons().forEach(daemon -> readers.put(daemon.application(), -1));
-        for (int i = 0; i < job.tasks().size(); i++) {
-            // Any program may read any input, whichever task names it.
-            int reader = Math.min(i, firstProgram);
-            if (job.tasks().get(i) instanceof ProcessSpec task) {
-                readers.putIfAbsent(task.application(), i);
-                readers.putIfAbsent(task.stdin(), reader);
-            } else if (job.tasks().get(i) instanceof KernelSpec task) {
-                for (String source : task.sources()) {
-                    readers.putIfAbsent(source, i);
-                }
-                task.buffers().forEach(buffer -> readers.putIfAbsent(buffer.input(), reader));
-            }
-        }
-        Map<Path, Integer> byPath = new HashMap<>();
-        for (Map.Entry<String, Integer> reader : readers.entrySet()) {
-            if (!reader.getKey().isEmpty()) {
-                byPath.merge(scanner.key(reader.getKey()), reader.getValue(), Math::min);
-            }
-        }
-        return byPath;
-    }
-
-    private static int firstProgram(JobSpec job) {
-        for (int i = 0; i < job.tasks().size(); i++) {
-            if (job.tasks().get(i) instanceof ProcessSpec) {
-                return i;
-            }
-        }
-        return Integer.MAX_VALUE;
-    }
-
-    private void compare(Snapshot left, Snapshot before) throws IOException {
-        FileState witness = Objects.requireNonNullElse(left.files().remove(WITNESS), FileState.ABSENT);
-        boolean copied = !witness.matches(scanner.state(WITNESS));
+    private void compare(Snapshot left, Snapshot before, boolean copied) throws IOException {
         Snapshot now = scanner.scan(left);
         Set<Path> names = new TreeSet<>(left.files().keySet());
         names.addAll(now.files().keySet());
+        names.addAll(before.files().keySet());
         for (Path name : names) {
-            FileState was = left.get(name);
+            // A change that the job cannot have made is the user's, even if it came while the job ran.
+            FileState was = named.mayWrite(name) || Snapshot.isOutside(name) ? left.get(name) : before.get(name);
             FileState is = now.get(name);
             FileState original = before.get(name);
-            boolean named = firstReaders.containsKey(name);
+            boolean input = named.inputs().contains(name);
             // The baseline may already have taken this edit, in a start that was cut short.
             boolean untouched = original.matches(was)
                     || (is.kind() == FileState.Kind.FILE && original.matches(is))
-                    || (named && Snapshot.isOutside(name));
+                    || (input && Snapshot.isOutside(name));
             if (was.matches(is) || name.equals(JOB_XML)) {
                 continue;
             }
             if (copied && was.kind() == is.kind() && was.size() == is.size() && !was.hasCopy()) {
                 // Nothing shows an edit but the time, which the copying changed.
                 edits.putAll(untouched ? Map.of(name, is.from(was.origin())) : Map.of());
-            } else if (untouched || (named && original.kind() != FileState.Kind.ABSENT)) {
-                boolean read = named || (was.kind() != FileState.Kind.ABSENT && is.kind() != FileState.Kind.ABSENT);
+            } else if (untouched || (input && original.kind() != FileState.Kind.ABSENT)) {
+                boolean read = input || (was.kind() != FileState.Kind.ABSENT && is.kind() != FileState.Kind.ABSENT);
                 note(name, was, is, read);
             } else if (original.kind() != FileState.Kind.ABSENT) {
                 doubtful.put(name, is);
             } else if (is.kind() == FileState.Kind.ABSENT && finished() && !isOutputZip(name)) {
-                affects(-1, "the result " + name + " has been deleted");
+                affects(NamedFiles.BEFORE_ANY_TASK, "the result " + name + " has been deleted");
             }
         }
     }
@@ -148,18 +113,18 @@ final class FolderEdits {
                 !job.daemons().isEmpty() || (!finished() && job.tasks().get(record.tasksDone()) instanceof ProcessSpec);
         Snapshot before = first.orElse(new Snapshot());
         Set<Path> names = new TreeSet<>(before.files().keySet());
-        names.addAll(firstReaders.keySet());
+        names.addAll(named.inputs());
         for (Path name : names) {
             FileState was = before.get(name);
             FileState is = scanner.state(name);
-            boolean named = firstReaders.containsKey(name);
+            boolean input = named.inputs().contains(name);
             // An unfinished job of the first release has no baseline, and its folder may just have been copied.
             boolean existed = was.kind() == FileState.Kind.FILE
-                    || (first.isPresent() ? named && Snapshot.isOutside(name) : finished());
+                    || (first.isPresent() ? input && Snapshot.isOutside(name) : finished());
             if (!existed || is.kind() != FileState.Kind.FILE || is.modified() <= storedAt || name.equals(JOB_XML)) {
                 continue;
             }
-            if (named || !programWasRunning) {
+            if (input || !programWasRunning) {
                 note(name, was, is, true);
             } else {
                 doubtful.put(name, is);
@@ -172,7 +137,7 @@ final class FolderEdits {
         boolean same = files.hasBytesOf(name, was, is);
         edits.put(name, same ? is.from(was.origin()) : is);
         if (read && !same) {
-            affects(firstReaders.getOrDefault(name, firstProgram(job)), name + " has changed");
+            affects(named.firstReader(name), name + " has changed");
         }
     }
 

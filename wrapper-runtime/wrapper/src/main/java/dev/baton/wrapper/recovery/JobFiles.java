@@ -279,11 +279,12 @@ public final class JobFiles {
     private void finish(Restoration plan) throws IOException {
         // With no client the folder is the user's, and a file that seems the job's may be theirs.
         Path attic = slot.state("earlier").resolve(String.valueOf(records.newNumber()));
-        plan.run(info.standalone() ? Optional.of(attic) : Optional.empty());
+        boolean usersFolder = info.standalone() || !records.get().prepared();
+        plan.run(usersFolder ? Optional.of(attic) : Optional.empty());
         outputSync.sync();
         records.save(records.get().restoring(""));
         tidy();
-        if (info.standalone() && Disk.exists(attic)) {
+        if (usersFolder && Disk.exists(attic)) {
             log.line("the files that were in the way are now in "
                     + slot.directory().relativize(attic));
         }

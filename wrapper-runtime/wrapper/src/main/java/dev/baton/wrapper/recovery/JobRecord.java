@@ -41,14 +41,14 @@ public record JobRecord(
      * What tells a job from an earlier one in the same directory. A part that is not known is empty.
      *
      * @param setup a short name for the arguments, the daemons and the input zips
-     * @param left with no client, once a run has listed the files that it left: a short name for the finished
-     *     kernels' sources, a space, and one for the definition of the output zip
+     * @param left with no client, once a run has listed the files that it left: a short name for the definition
+     *     of the output zip
      */
     public record Identity(String workunit, String result, String setup, String left) {
         static final Identity NONE = new Identity("", "", "", "");
 
-        public Identity withLeft(String names) {
-            return new Identity(workunit, result, setup, names);
+        public Identity withLeft(String zipDigest) {
+            return new Identity(workunit, result, setup, zipDigest);
         }
     }
 

@@ -133,6 +133,11 @@ final class Restoration {
                 && (was.comesFrom(FileState.ZIP) || source.get().size() == was.size());
     }
 
+    /** The paths of the snapshot that are not as they were. */
+    Set<Path> changed() {
+        return remedies.keySet();
+    }
+
     /** The files that have changed and cannot be put back exactly. */
     List<Path> obstacles() {
         return remedies.keySet().stream()

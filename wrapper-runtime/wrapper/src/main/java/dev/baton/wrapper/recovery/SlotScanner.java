@@ -29,6 +29,9 @@ final class SlotScanner {
 
     private static final int LONGEST_LINK = 1024;
 
+    /** In a user's own folder these change while a job runs, and are no part of it. */
+    private static final Set<String> REPOSITORIES = Set.of(".git", ".hg", ".svn");
+
     private final Slot slot;
     private final Platform platform;
     private final JobInfo info;
@@ -138,7 +141,8 @@ final class SlotScanner {
         List<Path> names = new ArrayList<>();
         for (Path entry : Durable.list(path(directory))) {
             Path name = directory.resolve(Objects.requireNonNull(entry.getFileName()));
-            if (!Slot.isBookkeeping(name.toString())) {
+            if (!Slot.isBookkeeping(name.toString())
+                    && !(info.standalone() && REPOSITORIES.contains(name.toString()))) {
                 names.add(name);
             }
         }

@@ -245,8 +245,8 @@ public final class JobRun implements TaskRecovery.Job {
         if (supervisor.stopAll()) {
             session.outputSync().sync();
         }
-        if (job.zip().isPresent() && !session.info().standalone()) {
-            // The zip may need their room.
+        if (!session.info().standalone() && records.get().baseline() >= 0) {
+            // They have no more use, and the zip may need their room.
             files.deleteCopies();
         }
         zips.pack();
