@@ -78,11 +78,15 @@ from_debian() {
     local folder=$1 architecture=$2 file
     shift 2
     mkdir -p "$folder"/apt/{lists,archives}/partial
-    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt"
-        -o Debug::NoLocking=1 -o APT::Sandbox::User=root)
+    local apt=(apt-get -qq -o "Dir::Cache=$folder/apt" -o Debug::NoLocking=1 -o APT::Sandbox::User=root)
+    local download=(install -y --download-only --no-install-recommends "$@")
     [ "$architecture" = "$(dpkg --print-architecture)" ] ||
         apt+=(-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" -o Dir::State::status=/dev/null)
-    "${apt[@]}" update && "${apt[@]}" install -y --download-only --no-install-recommends "$@" || return 1
+    if ! "${apt[@]}" "${download[@]}" 2>/dev/null; then
+        # The system's lists are stale, or lack this architecture.
+        apt+=(-o "Dir::State::Lists=$folder/apt/lists")
+        "${apt[@]}" update && "${apt[@]}" "${download[@]}" || return 1
+    fi
     for file in "$folder"/apt/archives/*.deb; do
         [ ! -e "$file" ] || dpkg -x "$file" "$folder" || return 1
     done

@@ -170,7 +170,8 @@ public final class DeviceRule {
         List<DeviceInfo> views = listed.stream()
                 .filter(device -> cuda.isPresent() && mayBeOneCard(cuda.get(), device))
                 .toList();
-        if (cuda.isPresent() && views.isEmpty()) {
+        // If OpenCL has as many cards as CUDA, none lacks it, even where the two disagree about their addresses.
+        if (cuda.isPresent() && views.isEmpty() && cards(listed).size() < gpus.size() - listed.size()) {
             return Optional.empty();
         } else if (gpu.openclIndex().isEmpty()) {
             // Cards are counted: a second listing of one must not pass for the next.

@@ -116,6 +116,18 @@ class DeviceRuleTest {
     }
 
     @Test
+    void apisThatDisagreeAboutAnAddressDoNotHideACard() {
+        DeviceInfo opencl = new DeviceInfo(
+                new Fingerprint(Api.OPENCL, "p", "m", "", "1", "0000:01:00", ""), true, "NVIDIA", 0, 0, 1, 1);
+        DeviceInfo cuda = new DeviceInfo(
+                new Fingerprint(Api.CUDA, "p", "m", "", "1", "0007:01:00", ""), true, "NVIDIA", 0, 0, 1, 1);
+        Assignment assignment =
+                assignment("7.5", Map.of("gpu_type", "NVIDIA", "gpu_device_num", "0", "gpu_opencl_dev_index", "0"));
+        assertThat(DeviceRule.choose(assignment, List.of(opencl, cuda), List.of(Api.OPENCL)))
+                .isEqualTo(new Choice.Use(opencl, assignment.source()));
+    }
+
+    @Test
     void aSecondListingDoesNotStandInForAMissingCard() {
         Assignment assignment = assignment("6.0", Map.of("gpu_type", "ATI", "gpu_device_num", "1"));
         assertThat(DeviceRule.choose(assignment, List.of(amd(0, 0), amd(1, 0)), List.of(Api.OPENCL)))

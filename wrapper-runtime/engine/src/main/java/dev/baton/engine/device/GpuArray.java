@@ -83,6 +83,9 @@ public final class GpuArray<A> implements DeviceArray<A>, Section {
 
     /** Gives it its initial contents, unless it has some. */
     void prepare() {
+        if (filled) {
+            return;
+        }
         boolean first = gate.call(() -> {
             if (ready()) {
                 return false;

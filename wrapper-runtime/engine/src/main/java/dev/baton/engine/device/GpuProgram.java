@@ -84,7 +84,7 @@ final class GpuProgram implements Program {
                 if (e.kind() != GpuException.Kind.UNSUPPORTED) {
                     throw e;
                 }
-                cause = "its driver is too old: " + e.getMessage();
+                cause = (flat.source().isPtx() ? "its driver is too old: " : "") + e.getMessage();
             }
         }
         throw unsupported(device.info(), cause);

@@ -24,6 +24,9 @@ final class Pacer {
     private static final long MIN_SLEEP = 20_000;
     private static final long MAX_SLEEP = 10_000_000;
 
+    /** Behind batches shorter than this, the shortest sleep would starve the device, and launching fills a core anyway. */
+    private static final long SPIN_NANOS = 200_000;
+
     /** What a step counts as when the app may have queued launches of its own in it. */
     private static final int RAW_STEP_LAUNCHES = 8;
 
@@ -132,7 +135,12 @@ final class Pacer {
                 if (flying.size() == 1 || (flying.size() <= IN_FLIGHT && flyingLaunches + MAX_BATCH <= MAX_QUEUED)) {
                     return;
                 }
-                nap(Math.max(launchNanos * oldest.launches() / 2, running(oldest) / 16.0));
+                double expected = launchNanos * oldest.launches();
+                if (expected >= 0 && Math.max(expected, (double) running(oldest)) < SPIN_NANOS) {
+                    Thread.onSpinWait();
+                } else {
+                    nap(Math.max(expected / 2, running(oldest) / 16.0));
+                }
             }
         }
     }

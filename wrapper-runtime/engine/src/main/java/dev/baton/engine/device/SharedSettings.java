@@ -1,7 +1,7 @@
 package dev.baton.engine.device;
 
+import java.util.Arrays;
 import java.util.Map;
-import java.util.Objects;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +28,14 @@ final class SharedSettings {
 
     /** Returns whether the value is new. */
     boolean set(int place, Object value) {
-        boolean changed = !Objects.deepEquals(values[place], value);
+        boolean changed = !same(value, values[place]);
         values[place] = value;
         ofThisThread()[place] = value;
         return changed;
+    }
+
+    private static boolean same(Object value, @Nullable Object other) {
+        return value instanceof long[] size ? Arrays.equals(size, (long[]) other) : value.equals(other);
     }
 
     /** Whether all that this thread has set since it last asked is still so. */
@@ -40,7 +44,7 @@ final class SharedSettings {
         @Nullable Object[] expected = ofThisThread();
         boolean intact = true;
         for (int i = 0; i < values.length; i++) {
-            intact &= expected[i] == null || expected[i] == values[i] || Objects.deepEquals(expected[i], values[i]);
+            intact &= expected[i] == null || expected[i] == values[i] || same(expected[i], values[i]);
             expected[i] = null;
         }
         return intact;

@@ -15,9 +15,10 @@ class PacerTest {
     private static final long MICROS = 1000;
     private static final long MILLIS = 1_000_000;
 
-    /** What a launch costs the host, and by how much a sleep overshoots. */
-    private static final long LAUNCH = 3 * MICROS;
+    /** What a launch and a look at a marker cost the host, and by how much a sleep overshoots. */
+    private static final long LAUNCH = MICROS;
 
+    private static final long LOOK = 300;
     private static final long OVERSLEEP = 60 * MICROS;
 
     private final Deque<Long> ends = new ArrayDeque<>();
@@ -25,6 +26,7 @@ class PacerTest {
     private long busyUntil;
     private long busy;
     private int mostQueued;
+    private long asleep;
     private int sleeps;
     private int openMarkers;
 
@@ -44,6 +46,7 @@ class PacerTest {
             },
             nanos -> {
                 now += nanos + OVERSLEEP;
+                asleep += nanos + OVERSLEEP;
                 sleeps++;
             });
 
@@ -53,6 +56,7 @@ class PacerTest {
         return new GpuContext.Marker() {
             @Override
             public boolean reached() {
+                now += LOOK;
                 return now >= end;
             }
 
@@ -87,9 +91,9 @@ class PacerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"10, 1", "50, 1", "50, 7", "1000, 1", "1000, 5000", "15000, 1", "500000, 1"})
+    @CsvSource({"2, 1", "4, 1", "10, 1", "50, 1", "50, 7", "1000, 1", "1000, 5000", "15000, 1", "500000, 1"})
     void theCardIsKeptBusyAndTheQueueShort(long micros, int launches) {
-        steps(Math.max(3, 5000 / launches), launches, micros * MICROS);
+        steps(Math.max(3, 20_000 / launches), launches, micros * MICROS);
         assertThat(busyUntil - now).isLessThanOrEqualTo(100 * MILLIS);
         pacer.drain();
         assertThat((double) busy / now).isGreaterThan(0.98);
@@ -102,6 +106,12 @@ class PacerTest {
     void theHostWakesSeldomBehindLongerKernels() {
         steps(5000, 1, MILLIS);
         assertThat(sleeps / (now / 1e9)).isLessThan(200);
+    }
+
+    @Test
+    void theHostSleepsBehindAllButTheShortestKernels() {
+        steps(5000, 1, 20 * MICROS);
+        assertThat((double) asleep / now).isGreaterThan(0.9);
     }
 
     @Test

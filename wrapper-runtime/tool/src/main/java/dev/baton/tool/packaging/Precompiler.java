@@ -1,5 +1,6 @@
 package dev.baton.tool.packaging;
 
+import dev.baton.Api;
 import dev.baton.BatonException;
 import dev.baton.Source;
 import dev.baton.engine.xml.XmlText;
@@ -25,8 +26,12 @@ final class Precompiler {
 
     private Precompiler() {}
 
-    /** The folder's files, with PTX for each kernel task and a {@code job.xml} that offers it. */
+    /** The folder's files, with PTX for each kernel task and a {@code job.xml} that offers it, if any card is named. */
     static List<AppFile> withPtx(JobFolder folder, List<Integer> capabilities, Path scratch) throws IOException {
+        if (capabilities.isEmpty()) {
+            folder.job().ifPresent(job -> job.tasks().forEach(Precompiler::refuseIfItNeedsPtx));
+            return folder.files();
+        }
         List<AppFile> files = new ArrayList<>(folder.files());
         AppFile jobXml = files.stream()
                 .filter(file -> file.logicalName().equals("job.xml"))
@@ -71,5 +76,15 @@ final class Precompiler {
                         Files.writeString(scratch.resolve("job.xml"), text, StandardCharsets.ISO_8859_1),
                         false));
         return files;
+    }
+
+    private static void refuseIfItNeedsPtx(TaskSpec task) {
+        if (task instanceof KernelSpec kernel
+                && kernel.api().equals(Optional.of(Api.CUDA))
+                && kernel.sources().stream()
+                        .allMatch(name -> Source.of(name, "").api() == Api.OPENCL)) {
+            throw new BatonException("a kernel task asks for CUDA, which cannot run " + kernel.sources()
+                    + " without PTX: give --ptx 50");
+        }
     }
 }
