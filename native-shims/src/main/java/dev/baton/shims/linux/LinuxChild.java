@@ -80,12 +80,14 @@ final class LinuxChild implements Child, Waiter.Owner {
         int cause = signal != 0 ? signal : code - 128;
         boolean asked = cause == Libc.SIGTERM || cause == Libc.SIGHUP || cause == Libc.SIGINT;
         Ending ending;
-        if (asked || cause == Libc.SIGKILL || cause == Libc.SIGQUIT) {
+        // A child whose status is lost counts as killed, since it can be run again.
+        if (asked || cause == Libc.SIGKILL || cause == Libc.SIGQUIT || signal == Waiter.LOST) {
             ending = signal != 0 ? Ending.KILLED : Ending.REPORTED_KILL;
         } else {
             ending = signal == 0 && code == 0 ? Ending.SUCCESS : Ending.FAILURE;
         }
-        exit = new Exit(ending, signal != 0 ? "signal " + signal : "exit status " + code, asked || handlesTerm);
+        String known = signal != 0 ? "signal " + signal : "exit status " + code;
+        exit = new Exit(ending, signal == Waiter.LOST ? "an unknown exit status" : known, asked || handlesTerm);
         family.childExited();
     }
 

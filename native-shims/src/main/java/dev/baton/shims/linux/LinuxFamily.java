@@ -133,13 +133,23 @@ final class LinuxFamily implements ProcessFamily {
                         guards.entrySet().iterator();
                 entries.hasNext(); ) {
             Map.Entry<Integer, GroupGuard> guard = entries.next();
-            if (Libc.kill(-guard.getKey(), 0) != 0 && Errno.last() == Errno.ESRCH) {
+            if (!isRunning(guard.getKey()) && Libc.kill(-guard.getKey(), 0) != 0 && Errno.last() == Errno.ESRCH) {
                 guard.getValue().release();
                 entries.remove();
             }
         }
         cpu = Math.max(cpu, total);
         return cpu;
+    }
+
+    /** Where posix_spawn is a plain fork, as under an emulator, a new child may not have made its group yet. */
+    private boolean isRunning(int leader) {
+        for (LinuxChild child : running) {
+            if (child.pid() == leader) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The thread that starts a child and waits for it. Whatever befalls the thread, those who wait for it are released. */
 final class Waiter {
-    /** The wait status of a child whose own was lost: it counts as killed, since it can be run again. */
-    private static final int LOST = Libc.SIGKILL;
+    /** In place of a signal, for a child whose status could not be had. No signal has this number. */
+    static final int LOST = 0x7f;
 
     private static final int P_PID = 1;
     private static final int WEXITED = 0x4;
@@ -23,7 +23,7 @@ final class Waiter {
         /** The child has ended, and can still be seen in {@code /proc}. */
         default void ended(int pid) {}
 
-        /** The child has gone: it died of the signal, or if that is 0 exited with the code. */
+        /** The child has gone: it died of the signal, which may be {@link #LOST}, or if that is 0 exited with the code. */
         void reaped(int signal, int code);
     }
 

@@ -132,7 +132,7 @@ class LinuxPlatformTest {
     }
 
     @Test
-    void aChildWhoseStatusIsLostCountsAsKilled() throws Exception {
+    void aChildWhoseStatusIsLostIsNoSuccess() throws Exception {
         CompletableFuture<Integer> fatal = new CompletableFuture<>();
         Waiter.start(new Waiter.Owner() {
             @Override
@@ -146,6 +146,6 @@ class LinuxPlatformTest {
                 fatal.complete(signal);
             }
         });
-        assertThat(fatal.get()).isEqualTo(Libc.SIGKILL);
+        assertThat(fatal.get()).isEqualTo(Waiter.LOST);
     }
 }

@@ -12,9 +12,6 @@ final class AppJvm {
     /** Unlike {@code -Xmx}, this gives way to any size that the test adds. */
     private static final String HEAP = "-XX:ErgoHeapSizeLimit=";
 
-    private static final long USUAL_HEAP = 500_000_000;
-    private static final long LEAST_HEAP = 64 << 20;
-
     private AppJvm() {}
 
     static List<String> command(Path directory, Class<?> main, String... arguments) throws IOException {
@@ -26,11 +23,9 @@ final class AppJvm {
                 "-Djava.io.tmpdir=" + natives,
                 "-Djna.tmpdir=" + natives,
                 "-DuniqueLibaryNames=true",
-                HEAP + USUAL_HEAP,
-                "-XX:MaxRAMPercentage=100",
-                "-Xms16m",
-                "-XX:CompressedClassSpaceSize=64m",
-                "-XX:ReservedCodeCacheSize=64m"));
+                HEAP + Jvm.USUAL_APP_HEAP,
+                "-XX:MaxRAMPercentage=100"));
+        command.addAll(Jvm.MODEST_APP);
         command.addAll(Jvm.arguments(main));
         command.addAll(List.of(arguments));
         return command;
@@ -38,9 +33,9 @@ final class AppJvm {
 
     /** Gives a command from {@link #command} the workunit's heap, and returns whether it is such a command. */
     static boolean fitHeap(List<String> command, long memoryBound) {
-        int at = command.indexOf(HEAP + USUAL_HEAP);
+        int at = command.indexOf(HEAP + Jvm.USUAL_APP_HEAP);
         if (at >= 0 && memoryBound > 0) {
-            command.set(at, HEAP + Math.max(LEAST_HEAP, memoryBound));
+            command.set(at, HEAP + Math.max(Jvm.LEAST_APP_HEAP, memoryBound));
         }
         return at >= 0;
     }
