@@ -84,7 +84,8 @@ class OwnLibrariesIT {
         String temporary = "-Djava.io.tmpdir=" + directory;
         try (StandInClient client = StandInClient.forProgram(
                 directory, Jvm.java(), temporary, "-cp", classPath, OwnLibraries.class.getName(), "device")) {
-            assertUndisturbed(found(client), jna);
+            // Without a launcher, a JVM reserves more than a client with little swap allows.
+            assertUndisturbed(found(client.swap(0)), jna);
         }
     }
 

@@ -49,7 +49,7 @@ public record AppPackage(
         try {
             Path staged = Files.createDirectories(scratch.resolve("version"));
             List<PhysicalFile> files = new ArrayList<>();
-            for (AppFile file : ptx.isEmpty() ? folder.files() : Precompiler.withPtx(folder, ptx, scratch)) {
+            for (AppFile file : Precompiler.withPtx(folder, ptx, scratch)) {
                 files.add(
                         addPhysicalFile(file.source(), file.logicalName(), file.logicalName(), file.copied(), staged));
             }
