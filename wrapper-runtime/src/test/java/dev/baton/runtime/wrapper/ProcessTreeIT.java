@@ -80,11 +80,11 @@ class ProcessTreeIT extends WrapperHarness {
     @ValueSource(
             strings = {
                 "sh %s; touch after",
-                "sh %s & trap 'kill $!; wait' TERM; touch set; wait",
-                "sh %s & trap 'kill $!' TERM; touch set; wait"
+                "sh %s & trap 'sleep 0.3; kill $!; wait' TERM; touch set; wait",
+                "sh %s & trap 'sleep 0.3; kill $!' TERM; touch set; wait"
             })
     void aProgramUnderAScriptIsAskedExactlyOnce(String launch) throws IOException {
-        String program = script("trap 'echo TERM >>heard' TERM; touch ready; await heard; sleep 0.3; touch saved");
+        String program = script("trap 'echo TERM >>heard' TERM; touch ready; await heard; sleep 0.8; touch saved");
         job(task((launch.contains("trap") ? "" : "touch set; ") + launch.formatted(program)))
                 .start();
         awaitFile("set", "ready");

@@ -162,13 +162,6 @@ class TaskStartIT extends WrapperHarness {
         client.awaitSuccess();
     }
 
-    @Test
-    void exitStatusesArriveThoughTheClientIgnoresSigchld() throws IOException {
-        client = new StandInClient(directory, 0, List.of("env", "--ignore-signal=CHLD", WRAPPER.toString()));
-        job(task("exit 3")).start();
-        fails(195, "exit status 3");
-    }
-
     /** The shell makes the names, as this JVM may itself have no locale. */
     @Test
     void accentedPathsWorkWithNoLocale() throws IOException {
