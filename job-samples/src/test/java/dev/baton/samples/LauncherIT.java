@@ -127,6 +127,12 @@ class LauncherIT {
         }
     }
 
+    private static void recordFailedStarts(StandInClient client, long since, int logged) throws IOException {
+        Path record = client.slot().resolve("baton_starting");
+        Files.writeString(record, FaultRule.TRIES + " " + since + " " + logged + "\n");
+        Files.setLastModifiedTime(record, FileTime.fromMillis(0));
+    }
+
     @Test
     void itFailsOnlyWhenTheTriesAndTheHoursHaveGone() throws Exception {
         try (StandInClient client = job("echo done")) {
@@ -135,11 +141,11 @@ class LauncherIT {
                 postponement(client);
             }
             assertThat(client.read(GUARD)).startsWith("3600\n");
-            Path record = client.slot().resolve("baton_starting");
-            FileTime time = Files.getLastModifiedTime(record);
             long longAgo = Instant.now().minus(FaultRule.PATIENCE).getEpochSecond();
-            Files.writeString(record, client.read("baton_starting").replaceFirst(" \\d+", " " + longAgo));
-            Files.setLastModifiedTime(record, FileTime.fromMillis(time.toMillis() - 1000));
+            // Starts that logged nothing were stopped by signals, and are no reason to give up.
+            recordFailedStarts(client, longAgo, 0);
+            postponement(client);
+            recordFailedStarts(client, longAgo, FaultRule.TRIES);
             assertThat(client.start().awaitExit().status()).isEqualTo(1);
             assertThat(client.read(GUARD)).isEmpty();
             assertThat(client.log()).contains("if the task cannot start this time, it fails");

@@ -182,7 +182,7 @@ class PackageIT {
             }
             assertThat(client.start().awaitExit()).isEqualTo(new Exit(Exit.Verdict.POSTPONED, 0));
             assertThat(client.read("boinc_temporary_exit")).startsWith("60\n").contains("cannot be unpacked", "notice");
-            Files.writeString(client.slot().resolve("baton_starting"), FaultRule.MOST_TRIES + " 1\n");
+            Files.writeString(client.slot().resolve("baton_starting"), FaultRule.MOST_TRIES + " 1 3\n");
             Files.setLastModifiedTime(client.slot().resolve("baton_starting"), FileTime.fromMillis(0));
             assertThat(client.start().awaitExit().status()).isEqualTo(206);
             assertThat(client.read("boinc_temporary_exit")).isEmpty();

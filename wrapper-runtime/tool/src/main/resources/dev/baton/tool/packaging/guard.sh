@@ -1,7 +1,7 @@
 # A client excuses any exit status while @GUARD@ is there. It stays until Baton knows the job's outcome, so
 # a JVM that cannot start, that crashes, or that answers an early TERM with status 143 only postpones the job.
 baton_in_slot= baton_suspect= baton_last_try=
-baton_failures=0 baton_first_failure=0
+baton_failures=0 baton_first_failure=0 baton_logged=0
 
 # Takes the reason, and "notice" if the volunteer should see it.
 baton_write_guard() {
@@ -17,16 +17,17 @@ baton_write_guard() {
 }
 
 if [ -f init_data.xml ]; then
-    baton_in_slot=1 baton_notice= baton_left_a_reason=
+    baton_in_slot=1 baton_notice=
     [ -e @CRASH_REPORT@ ] && baton_suspect=1
-    # Baton removes this file. It holds how many starts in a row have not got that far, and when the first failed.
+    # Baton removes this file. It holds how many starts in a row have not got that far, when the first failed, and how
+    # many of the latest logged a reason. A start that a signal stopped hardly ever does.
     if [ -e @STARTING@ ]; then
         baton_suspect=1
-        [ stderr.txt -nt @STARTING@ ] && baton_left_a_reason=1
-        read -r baton_failures baton_first_failure <@STARTING@
-        case $baton_failures:$baton_first_failure in
-            *[!0-9:]* | *:*:* | 0* | :* | *: | *:0?*) baton_failures=1 baton_first_failure=0 ;;
-        esac
+        read -r baton_failures baton_first_failure baton_logged <@STARTING@
+        for baton_number in "$baton_failures" "$baton_first_failure" "$baton_logged"; do
+            case $baton_number in '' | *[!0-9]* | 0?*) baton_failures=1 baton_first_failure=0 baton_logged=0 ;; esac
+        done
+        [ stderr.txt -nt @STARTING@ ] && baton_logged=$((baton_logged + 1)) || baton_logged=0
         [ "$baton_failures" -ge 2 ] && baton_notice=notice
         echo "baton: the last start ended before Baton ran; this is try $((baton_failures + 1))" >&2
         # That start is counted here, so Baton must not count its crash again.
@@ -39,19 +40,19 @@ if [ -f init_data.xml ]; then
         [ -n "$baton_suspect" ] && (baton_use_system_commands && exec sleep 15)
         exit 0
     fi
-    echo "$((baton_failures + 1)) $baton_first_failure" >@STARTING@
+    echo "$((baton_failures + 1)) $baton_first_failure $baton_logged" >@STARTING@
 
     if [ "$baton_failures" -ge @MOST_TRIES@ ]; then
         baton_last_try=1
     elif [ "$baton_failures" -gt 0 ] && baton_now=$(baton_use_system_commands && exec date +%s); then
         if [ "$baton_first_failure" = 0 ]; then
-            echo "$((baton_failures + 1)) $baton_now" >@STARTING@
+            echo "$((baton_failures + 1)) $baton_now $baton_logged" >@STARTING@
         elif [ "$baton_failures" -ge @TRIES@ ] && [ $((baton_now - baton_first_failure)) -ge @PATIENCE@ ]; then
             baton_last_try=1
         fi
     fi
-    # With an empty guard, one more failure fails the job. A start that was only stopped by a signal logs nothing.
-    if [ -n "$baton_last_try" ] && [ -n "$baton_left_a_reason" ]; then
+    # With an empty guard, one more failure fails the job.
+    if [ -n "$baton_last_try" ] && [ "$baton_logged" -ge 3 ]; then
         echo "baton: if the task cannot start this time, it fails" >&2
         true >@GUARD@
     fi
