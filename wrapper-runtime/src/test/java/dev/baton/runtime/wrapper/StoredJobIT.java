@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.io.Durable;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,7 +21,9 @@ class StoredJobIT extends WrapperHarness {
         "in-kernel-task, 0, first/began on 1, resuming at step 5"
     })
     void aJobThatTheFirstReleaseStoppedGoesOn(String stored, int gpu, String steps, String logged) throws Exception {
-        Durable.copyTree(Path.of(getClass().getResource("format-1/" + stored).toURI()), client.slot());
+        for (String part : List.of("job", stored)) {
+            Durable.copyTree(Path.of(getClass().getResource("format-1/" + part).toURI()), client.slot());
+        }
         signal("../../go")
                 .set("wu_name", "stored")
                 .moveTo(TwoGpus.DIFFERENT.gpu(gpu))

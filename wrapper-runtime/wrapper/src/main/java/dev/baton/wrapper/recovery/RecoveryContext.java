@@ -4,12 +4,16 @@ import dev.baton.engine.client.Accounts;
 import dev.baton.engine.client.Control;
 import dev.baton.engine.client.Faults;
 import dev.baton.engine.client.JobInfo;
+import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Clock;
 import dev.baton.engine.io.Log;
+import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.process.ProcessRunner;
 
 /** What running a process task through the recovery rule works with. */
 public record RecoveryContext(
+        Slot slot,
+        Platform platform,
         JobInfo info,
         Log log,
         Clock clock,

@@ -7,6 +7,8 @@ import dev.baton.rules.Work;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.process.ProcessRun;
 import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
 
@@ -24,6 +26,10 @@ final class TaskWatch implements ProcessRun.Listener {
     /** A checkpoint that has just changed may be half written. One that never rests is taken after this many looks. */
     private static final int RESTLESS_LOOKS = 4;
 
+    /** Without POSIX files, as on Windows, a task can fail to open or replace a file while another process reads it. */
+    private static final boolean READING_IS_HARMLESS =
+            FileSystems.getDefault().supportedFileAttributeViews().contains("posix");
+
     private final ProcessSpec task;
     private final boolean resumed;
     private final Optional<Seat> resumedFrom;
@@ -32,6 +38,10 @@ final class TaskWatch implements ProcessRun.Listener {
     private final Accounts accounts;
     private final DoubleConsumer report;
     private final Attempt attempt;
+
+    /** Found before the task starts, as following a soft link opens the file. */
+    private final Optional<Path> checkpoint;
+
     private boolean progressed;
     private boolean announced;
     private boolean gpuNoted;
@@ -60,6 +70,9 @@ final class TaskWatch implements ProcessRun.Listener {
         this.announced =
                 announced || !resumed || resumedFrom.isEmpty() || !context.gpu().exists();
         attempt = new Attempt(!task.checkpointFile().isEmpty(), state().saved().fraction(), accounts.running());
+        checkpoint = task.checkpointFile().isEmpty()
+                ? Optional.empty()
+                : Optional.of(context.slot().resolve(task.checkpointFile()));
         gpuNoted = !context.gpu().pending();
         nextKeep = accounts.running() + 1;
     }
@@ -94,7 +107,7 @@ final class TaskWatch implements ProcessRun.Listener {
         accounts.checkpointed(accounts.cpu());
         attempt.checkpointed(accounts.running());
         justSaved = true;
-        unkept = true;
+        unkept = READING_IS_HARMLESS;
     }
 
     @Override
@@ -142,8 +155,9 @@ final class TaskWatch implements ProcessRun.Listener {
     void save() throws IOException {
         Optional<Seat> gpu = context.gpu().seat();
         if (ownsTheWork()) {
-            set(state().with(state().saved()
-                    .on(gpu, context.runner().checkpointStamp(task).orElse(""))));
+            Optional<String> stamp =
+                    checkpoint.isPresent() ? context.platform().stampOf(checkpoint.get()) : Optional.empty();
+            set(state().with(state().saved().on(gpu, stamp.orElse(""))));
         }
         JobRecord record = records.get();
         records.save(gpu.isPresent() ? record.with(record.deviceFiles().ranOn(gpu.get())) : record);

@@ -91,7 +91,18 @@ public final class JobRun implements TaskRecovery.Job {
                 records.get().deviceFiles().lastGpu());
         recovery = new TaskRecovery(
                 new RecoveryContext(
-                        info, log, session.clock(), control, accounts, session.faults(), runner, gpu, records, files),
+                        slot,
+                        platform,
+                        info,
+                        log,
+                        session.clock(),
+                        control,
+                        accounts,
+                        session.faults(),
+                        runner,
+                        gpu,
+                        records,
+                        files),
                 this);
     }
 

@@ -1,1 +1,0 @@
-kernel void sum(global long *x, long step) { x[0] += step; }
