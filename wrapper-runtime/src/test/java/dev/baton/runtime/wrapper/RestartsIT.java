@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.runtime.NativeTools;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.StandInClient;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -211,5 +213,23 @@ class RestartsIT extends WrapperHarness {
         int written = calls.lastIndexOf("\"result\\n\"");
         String between = calls.substring(written, calls.indexOf("/job-a>", written));
         assertThat(between).containsPattern("syncfs\\(\\d+<.*/slots/0>");
+    }
+
+    @Test
+    void aQuitWhileACheckpointIsBeingCopiedStillSavesTheRecord() throws IOException {
+        job(task(
+                "truncate -s 400M restart; put progress 0.5; await never",
+                tag("checkpoint_filename", "restart"),
+                tag("fraction_done_filename", "progress")));
+        client.start()
+                .await(
+                        "the copy begins",
+                        () -> Stream.of(file("baton_state").toFile())
+                                .filter(File::exists)
+                                .flatMap(state -> Stream.of(state.list()))
+                                .anyMatch(name -> name.startsWith("kept-")));
+        write("progress", "0.75\n");
+        quit();
+        assertThat(client.read("baton_state/job-a")).contains("fraction=0.75");
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.wrapper.recovery;
 
+import dev.baton.JobStopped;
 import dev.baton.device.RestartRule.Seat;
 import dev.baton.engine.client.Accounts;
 import dev.baton.engine.io.Text;
@@ -126,7 +127,11 @@ final class TaskWatch implements ProcessRun.Listener {
         if (ownsTheWork()) {
             news |= justSaved && accounts.running() >= nextRecord;
             news |= dropOvertakenWork();
-            news |= keepCheckpoint();
+            try {
+                news |= keepCheckpoint();
+            } catch (JobStopped copyCutShort) {
+                // The run sees the stop next. It must still end the task in order, and save the record.
+            }
         }
         justSaved = false;
         if (news) {
