@@ -25,9 +25,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NONE = -1, NEEDS_SPACE = 1, OPENS = 2, LENGTH = 4096, LOADER_BYTES = 1 << 18 };
+enum { NONE = -1, CHANGES = 1, NEEDS_SPACE = 2 | CHANGES, OPENS = 4, LENGTH = 4096, LOADER_BYTES = 1 << 18 };
 
-/* Which arguments are a descriptor and a path. Any call can meet a kill or EIO; the traits say what else. */
+/* Which arguments are a descriptor and a path. Any call can meet EIO; the traits say what else. */
 static const struct call {
     long number;
     const char *name;
@@ -39,7 +39,7 @@ static const struct call {
     CALL(write, 0, NONE, NEEDS_SPACE), CALL(pwrite64, 0, NONE, NEEDS_SPACE), CALL(writev, 0, NONE, NEEDS_SPACE),
     CALL(sendfile, 0, NONE, NEEDS_SPACE), CALL(copy_file_range, 2, NONE, NEEDS_SPACE),
     CALL(fsync, 0, NONE, NEEDS_SPACE), CALL(fdatasync, 0, NONE, NEEDS_SPACE), CALL(syncfs, 0, NONE, NEEDS_SPACE),
-    CALL(sync_file_range, 0, NONE, NEEDS_SPACE), CALL(ftruncate, 0, NONE, 0),
+    CALL(sync_file_range, 0, NONE, NEEDS_SPACE), CALL(ftruncate, 0, NONE, CHANGES),
     CALL(stat, NONE, 0, 0), CALL(lstat, NONE, 0, 0), CALL(fstat, 0, NONE, 0), CALL(newfstatat, 0, 1, 0),
     CALL(statx, 0, 1, 0), CALL(access, NONE, 0, 0), CALL(faccessat, 0, 1, 0), CALL(faccessat2, 0, 1, 0),
     CALL(readlink, NONE, 0, 0), CALL(readlinkat, 0, 1, 0),
@@ -47,8 +47,9 @@ static const struct call {
     CALL(mkdir, NONE, 0, NEEDS_SPACE), CALL(mkdirat, 0, 1, NEEDS_SPACE),
     CALL(link, NONE, 1, NEEDS_SPACE), CALL(linkat, 2, 3, NEEDS_SPACE),
     CALL(symlink, NONE, 1, NEEDS_SPACE), CALL(symlinkat, 1, 2, NEEDS_SPACE),
-    CALL(unlink, NONE, 0, 0), CALL(unlinkat, 0, 1, 0), CALL(rmdir, NONE, 0, 0),
-    CALL(chmod, NONE, 0, 0), CALL(fchmod, 0, NONE, 0), CALL(fchmodat, 0, 1, 0), CALL(utimensat, 0, 1, 0),
+    CALL(unlink, NONE, 0, CHANGES), CALL(unlinkat, 0, 1, CHANGES), CALL(rmdir, NONE, 0, CHANGES),
+    CALL(chmod, NONE, 0, CHANGES), CALL(fchmod, 0, NONE, CHANGES), CALL(fchmodat, 0, 1, CHANGES),
+    CALL(utimensat, 0, 1, CHANGES),
 };
 
 static int error;
@@ -77,7 +78,10 @@ static int can_fail(const struct call *call, const unsigned long long *arguments
         sscanf(file, "/proc/%d/%n", &process, &end);
         return error == EMFILE && opens && (end || !strcmp(file, "/proc") || !strcmp(file, "/proc/self/environ"));
     }
-    return error == EMFILE ? opens : error == ENOSPC ? creates || call->traits & NEEDS_SPACE : 1;
+    if (error == EMFILE) return opens;
+    if (error == ENOSPC) return creates || call->traits == NEEDS_SPACE;
+    /* A kill at a call that only looks leaves the same files as a kill at the next call that changes one. */
+    return error || creates || call->traits & CHANGES;
 }
 
 /* Whether code at this address is the dynamic loader's, which looks for each library all along the client's path. */

@@ -24,16 +24,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Makes each file call of a start fail in turn. Every job must end with the right results, at once or at its next start.
- * {@code -Dbaton.sweep=all} tries every call; a number tries that many of each job and fault, chosen by {@code -Dbaton.seed}.
+ * {@code -Dbaton.sweep=all} tries every call; a number gives each job one fault, at that many calls, as {@code -Dbaton.seed} chooses.
  */
 class FaultSweepIT {
-    private static final String SWEEP = System.getProperty("baton.sweep", "1");
+    private static final String SWEEP = System.getProperty("baton.sweep", "3");
+    private static final long SEED = Long.getLong("baton.seed", 1);
     private static final int STEPS = 20;
 
     @TempDir
     Path directory;
 
-    /** Each is tried at the calls that can meet it: a kill and EIO at all, ENOSPC where space is needed, EMFILE at each open. */
+    /** Each is tried at the calls that can meet it: EIO at all, a kill where a file changes, ENOSPC where space is needed, EMFILE at each open. */
     enum Fault {
         KILL("kill"),
         ENOSPC("28"),
@@ -62,6 +63,8 @@ class FaultSweepIT {
         Pattern wanted = Pattern.compile(System.getProperty("baton.cases", ""));
         return Stream.of(Kind.values())
                 .flatMap(kind -> Stream.of(Fault.values()).map(fault -> new Object[] {kind, fault}))
+                .filter(pair -> SWEEP.equals("all")
+                        || (((Kind) pair[0]).ordinal() + SEED) % Fault.values().length == ((Fault) pair[1]).ordinal())
                 .filter(pair -> wanted.matcher(pair[0] + " " + pair[1]).find());
     }
 
@@ -70,7 +73,7 @@ class FaultSweepIT {
     void everyRunEndsRight(Kind kind, Fault fault) throws IOException {
         int calls = run(kind, fault, 0).calls().size();
         assertThat(calls).as("calls that were traced").isGreaterThan(10);
-        Random random = new Random(Long.getLong("baton.seed", 1) * 31 + 4L * kind.ordinal() + fault.ordinal());
+        Random random = new Random(SEED * 31 + 4L * kind.ordinal() + fault.ordinal());
         Map<String, Integer> counts = new TreeMap<>();
         List<String> wrong = new ArrayList<>();
         for (int at : (SWEEP.equals("all")
@@ -111,7 +114,7 @@ class FaultSweepIT {
             client.set("no_priority_change", 1).set("checkpoint_period", 1000).environment("TRACE", trace.toString());
             client.environment("POCL_CACHE_DIR", Programs.DRIVER_CACHE.toString())
                     .environment("OCL_ICD_VENDORS", "pocl.icd");
-            prepare(kind, client, files);
+            prepare(kind, client, files, data);
             client.environment("FAIL_WITH", fault.code).environment("FAIL_AT", String.valueOf(at));
             client.environment("FAIL_BELOW", data.toString()).environment("FAIL_LOG", calls.toString());
             try {
@@ -130,32 +133,48 @@ class FaultSweepIT {
         }
     }
 
-    private void prepare(Kind kind, StandInClient client, Workunit files) throws IOException {
+    /** Sets the job up, with any earlier starts that it needs. Those are run once, and their files copied for the other runs. */
+    private void prepare(Kind kind, StandInClient client, Workunit files, Path data) throws IOException {
         client.moveTo(Place.pocl("basic"))
                 .environment("STEPS", String.valueOf(STEPS))
                 .environment("STEP_NANOS", "0");
+        if (kind == Kind.START_OVER) {
+            // With no driver to ask, a GPU is known by its number, and the sweep is several times quicker.
+            client.moveTo(gpu(1))
+                    .environment(
+                            "OCL_ICD_VENDORS",
+                            Files.createDirectories(directory.resolve("no drivers"))
+                                    .toString());
+            Files.writeString(directory.resolve("trace"), "");
+        } else if (kind == Kind.TAKE_UP) {
+            client.environment("DEVICE_BOUND", "1").environment("SILENT", "1");
+        }
+        Path prepared = directory.resolve("prepared");
+        if (Files.exists(prepared)) {
+            Programs.run("cp", "-aT", prepared, data);
+            return;
+        }
         switch (kind) {
-            case MIXED -> files.setUpMixed(2, 0, STEPS, 1);
+            case MIXED -> {
+                // The linked app's faults cover compiling. This job, which is longer, finds its kernel in the cache.
+                files.setUpMixed(2, 0, STEPS, 1);
+                client.start().awaitSuccess();
+                Files.move(files.project().resolve("baton_kernels"), directory.resolve("kernels"));
+                Durable.deleteTree(data);
+                Files.move(
+                        directory.resolve("kernels"),
+                        Files.createDirectories(files.project()).resolve("baton_kernels"));
+                Files.createDirectories(files.slot());
+                files.setUpMixed(2, 0, STEPS, 1);
+            }
             case LINKED -> files.setUpLinked();
             case START_OVER -> {
                 files.setUpBound();
-                // With no driver to ask, a GPU is known by its number, and the sweep is several times quicker.
-                client.environment(
-                        "OCL_ICD_VENDORS",
-                        Files.createDirectories(files.project().resolve("no drivers"))
-                                .toString());
+                Files.delete(directory.resolve("trace"));
                 client.moveTo(gpu(0)).start().awaitProgress(0.4).quit();
                 client.moveTo(gpu(1));
             }
             case TAKE_UP -> {
-                client.environment("DEVICE_BOUND", "1").environment("SILENT", "1");
-                // The two earlier starts are run once, and copied for the other runs.
-                Path prepared = directory.resolve("prepared");
-                Path data = files.slot().getParent().getParent();
-                if (Files.exists(prepared)) {
-                    Durable.copyTree(prepared, data);
-                    return;
-                }
                 files.setUpLinked();
                 client.environment("STOP_AT", "8").start().awaitExit();
                 client.moveTo(Place.pocl("pthread"))
@@ -163,10 +182,10 @@ class FaultSweepIT {
                         .start()
                         .awaitExit();
                 client.moveTo(Place.pocl("basic")).environment("STOP_AT", "");
-                Files.delete(files.slot().resolve("stderr.txt"));
-                Durable.copyTree(data, prepared);
             }
         }
+        Files.deleteIfExists(files.slot().resolve("stderr.txt"));
+        Programs.run("cp", "-aT", data, prepared);
     }
 
     private static Place gpu(int number) {

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +27,9 @@ import org.junit.jupiter.params.provider.CsvSource;
  * {@code -Dbaton.cuts} and {@code -Dbaton.kills} give how many of each there are for each kind of job, and {@code -Dbaton.seed} the moments.
  */
 class PowerCutIT {
+    /** So many interruptions of each job go by the clock, to hit its first unpacking. */
+    private static final int EARLY = 2;
+
     private static final int COUNTS = 8;
     private static final int KERNEL_STEPS = 1000;
     private static final int APP_STEPS = 400;
@@ -67,9 +71,18 @@ class PowerCutIT {
         int interruptions = 0;
         for (boolean finished = false; !finished; ) {
             Files.deleteIfExists(files.slot().resolve("boinc_temporary_exit"));
+            String before = savedWork(state);
             Process process = start.start();
             boolean interrupt = interruptions < most;
-            finished = awaitExit(process, interrupt ? moment() : 300_000);
+            if (interrupt && interruptions >= EARLY && random.nextInt(3) > 0) {
+                // Going by the job and not by the clock reaches every stage, however slow the computer is.
+                while (process.isAlive() && savedWork(state).equals(before)) {
+                    LockSupport.parkNanos(10_000_000);
+                }
+                finished = awaitExit(process, random.nextInt(120));
+            } else {
+                finished = awaitExit(process, interrupt ? random.nextInt(1500) : 300_000);
+            }
             String log = Files.readString(files.slot().resolve("stderr.txt"), StandardCharsets.ISO_8859_1);
             assertThat(finished || interrupt).as("the job ends%n%s", log).isTrue();
             assertThat(!finished
@@ -94,9 +107,9 @@ class PowerCutIT {
         return interruptions;
     }
 
-    /** Mostly short, so that start-ups are hit often, and sometimes long, so that the job gets on however slow the computer is. */
-    private long moment() {
-        return (long) (30 * Math.pow(100, random.nextDouble()));
+    /** A text that changes whenever a task has made a step or a checkpoint. */
+    private String savedWork(Path state) throws IOException {
+        return Files.size(trace) + " " + new CheckpointStore(state).files();
     }
 
     private static boolean awaitExit(Process process, long millis) {
