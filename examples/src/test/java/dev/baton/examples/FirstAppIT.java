@@ -25,7 +25,8 @@ class FirstAppIT {
         String classPath = System.getProperty("java.class.path");
         try (var client = StandInClient.forProgram(directory, java, "-cp", classPath, source.toString())) {
             Path result = client.output("orbits.bin");
-            client.moveTo(Place.pocl("pthread")).start().awaitSuccess();
+            // A plain JVM, as the README starts it, has not a package's modest address space.
+            client.swap(0).moveTo(Place.pocl("pthread")).start().awaitSuccess();
             long last = 65_535;
             for (int step = 0; step < 20_000; step++) {
                 last = (last * last + 1) % Integer.MAX_VALUE;

@@ -238,6 +238,8 @@ class CudaIT extends CardHarness {
         String action = bound.isEmpty() ? "recompiling and resuming at step [1-9]" : "starting over";
         assertThat(client.log())
                 .containsPattern("OpenCL.* -> .*CUDA.*" + action)
-                .containsPattern("CUDA.* -> .*OpenCL.*" + action);
+                // The first start's work is taken up again, unless the second has left it far behind.
+                .containsPattern(
+                        "CUDA.* -> .*OpenCL.*" + (bound.isEmpty() ? action : "(taking up the work|starting over)"));
     }
 }

@@ -99,7 +99,7 @@ class FaultsIT extends CardHarness {
 
     /** OpenCL has no code for it, so there it is known by how long the kernel had run. */
     @ParameterizedTest
-    @CsvSource({"OPENCL, 2000000, seems to have run", "CUDA, 1000, ran"})
+    @CsvSource({"OPENCL, 4000000, seems to have run", "CUDA, 1000, ran"})
     void theSecondKernelThatOutlastsTheDisplaysWatchdogIsTheLast(Api api, String micros, String words)
             throws Exception {
         var client =

@@ -148,6 +148,8 @@ final class RealClient implements AutoCloseable {
                 "<no_info_fetch/>",
                 "<dont_contact_ref_site/>",
                 "<skip_cpu_benchmarks/>",
+                // At a low priority, the job would starve beside the other tests.
+                "<no_priority_change/>",
                 "<unsigned_apps_ok/>");
         write("cc_config.xml", lines("cc_config", lines("log_flags", "<task_debug/>"), options));
         ProcessBuilder builder = new ProcessBuilder(command).directory(data.toFile());
