@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Makes each file call of a start fail in turn. Every job must end with the right results, at once or at its next start.
  * {@code -Dbaton.sweep=all} tries every call; a number gives each job one fault, at that many calls, as {@code -Dbaton.seed} chooses.
+ * {@code -Dbaton.cases="MIXED EIO"}, {@code -Dbaton.from} and {@code -Dbaton.to} narrow the full sweep.
  */
 class FaultSweepIT {
     private static final String SWEEP = System.getProperty("baton.sweep", "3");
@@ -76,10 +77,7 @@ class FaultSweepIT {
         Random random = new Random(SEED * 31 + 4L * kind.ordinal() + fault.ordinal());
         Map<String, Integer> counts = new TreeMap<>();
         List<String> wrong = new ArrayList<>();
-        for (int at : (SWEEP.equals("all")
-                        ? IntStream.rangeClosed(1, calls)
-                        : random.ints(Integer.parseInt(SWEEP), 1, calls + 1))
-                .toArray()) {
+        for (int at : chosen(calls, random)) {
             try {
                 Run run = run(kind, fault, at);
                 // Timers make some calls, so a run can have fewer than the first had.
@@ -97,6 +95,15 @@ class FaultSweepIT {
         System.out.println(
                 "fault sweep: " + kind + ", " + fault + ": " + calls + " calls, " + counts + ", wrong " + wrong.size());
         assertThat(wrong).isEmpty();
+    }
+
+    private static int[] chosen(int calls, Random random) {
+        return (SWEEP.equals("all")
+                        ? IntStream.rangeClosed(
+                                Integer.getInteger("baton.from", 1),
+                                Math.min(calls, Integer.getInteger("baton.to", calls)))
+                        : random.ints(Integer.parseInt(SWEEP), 1, calls + 1))
+                .toArray();
     }
 
     private record Run(List<String> calls, int starts) {}
