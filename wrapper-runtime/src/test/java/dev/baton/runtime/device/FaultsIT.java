@@ -113,7 +113,7 @@ class FaultsIT extends CardHarness {
         var client =
                 adding(Api.CUDA).environment("CARD_QUICK_LAUNCHES", "10000").environment("CARD_KERNEL_MICROS", "20000");
         client.start().awaitProgress(0.5).quit();
-        assertThat(client.log()).containsPattern("at most (\\d{1,3}|1[0-2]\\d\\d) ms queued");
+        assertThat(client.log()).containsPattern("at most (1?\\d{1,3}|2[0-5]\\d\\d) ms queued");
         finish(client);
         assertThat(client.log()).containsPattern("resuming at step 10[0-9]{3}\\b");
     }

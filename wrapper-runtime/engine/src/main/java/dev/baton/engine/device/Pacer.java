@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * and nothing can be taken out of a queue, so the number of launches in it is bounded too.
  */
 final class Pacer {
-    static final int MAX_QUEUED = 64;
+    static final int MAX_QUEUED = 128;
 
     private static final int MAX_BATCH = MAX_QUEUED / 2;
     private static final int IN_FLIGHT = 2;

@@ -40,7 +40,7 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
             "-Xms4m",
             "-Xmn2m",
             // Much of a start's CPU time would go into compiling code that never runs again.
-            "-XX:CompileThresholdScaling=1.5",
+            "-XX:CompileThresholdScaling=4",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:-MaxFDLimit",
             "-XX:+UnlockDiagnosticVMOptions",

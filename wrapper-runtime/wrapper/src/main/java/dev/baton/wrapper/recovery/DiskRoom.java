@@ -172,7 +172,8 @@ final class DiskRoom {
 
     private static long size(Path tree) throws IOException {
         long size = 0;
-        Deque<Path> rest = new ArrayDeque<>(List.of(tree));
+        Deque<Path> rest = new ArrayDeque<>();
+        rest.add(tree);
         while (!rest.isEmpty()) {
             size += measure(rest.remove(), rest);
         }
@@ -184,7 +185,9 @@ final class DiskRoom {
         try {
             Optional<BasicFileAttributes> found = Disk.attributes(path, LinkOption.NOFOLLOW_LINKS);
             if (found.isPresent() && found.get().isDirectory()) {
-                rest.addAll(Durable.list(path));
+                for (Path entry : Durable.list(path)) {
+                    rest.add(entry);
+                }
             }
             return found.isPresent() && found.get().isRegularFile()
                     ? found.get().size()

@@ -3,7 +3,6 @@ package dev.baton.wrapper.recovery;
 import dev.baton.shims.os.Platform;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +44,8 @@ record Snapshot(NavigableMap<Path, FileState> files) {
                 names.add(file.getKey());
             }
         }
-        names.sort(Comparator.comparingLong(name -> get(name).size()));
+        // Comparator's own lambdas are not in the class archive, and making one costs each start a millisecond.
+        names.sort((one, other) -> Long.compare(get(one).size(), get(other).size()));
         return names;
     }
 
