@@ -3,6 +3,7 @@ package dev.baton.engine.client;
 import dev.baton.BatonException;
 import dev.baton.Version;
 import dev.baton.device.CommandLineParts;
+import dev.baton.engine.io.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,11 @@ public record Arguments(List<String> all, Optional<Version> apiVersion) {
         }
         return new Arguments(
                 parts.withOwn(rest), version.isEmpty() ? Optional.empty() : Optional.of(Version.parse(version)));
+    }
+
+    /** A short name for the work that an app's arguments ask for. The client may change the thread count between starts. */
+    public static String digest(List<String> arguments) {
+        return Text.digest(without("--nthreads", arguments));
     }
 
     /** A list without each use of a flag and its value. */

@@ -25,6 +25,9 @@ public record Slot(Path directory) {
     public static final String LOG = "stderr.txt";
     public static final String STATE = "baton_state";
 
+    /** Ends the name of a result that waits beside the file which it will replace. */
+    public static final String STAGED_ENDING = ".baton-new";
+
     private static final String LINK_START = "<soft_link>";
     private static final int MAX_LINK = 8192;
 
@@ -115,7 +118,7 @@ public record Slot(Path directory) {
                                 "trickle_up.xml")
                         .contains(name)
                 || name.endsWith(".baton-tmp")
-                || name.endsWith(".baton-new")
+                || name.endsWith(STAGED_ENDING)
                 || name.startsWith("trickle_down_")
                 || name.startsWith("boinc_ufr_")
                 || name.startsWith("boinc_ufs_");

@@ -24,7 +24,6 @@ import dev.baton.engine.device.JobDevice;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
-import dev.baton.engine.io.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -100,7 +99,7 @@ public final class EngineJob implements Job {
         critical = new CriticalSections(session.stopDeadline());
         state = new JobState(life, declared, restorer, outputs, device, schedule, outcome);
         state.madeFrom("workunit", info.initData().workunit());
-        state.madeFrom("command line", Text.digest(Arguments.without("--nthreads", arguments)));
+        state.madeFrom("command line", Arguments.digest(arguments));
         rollback = new Rollback(directory, restorer, outcome, log);
         checkpointer = new Checkpointer(
                 state,

@@ -7,7 +7,6 @@ import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Header;
-import dev.baton.engine.io.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +30,7 @@ final class FinishRecord {
         this.info = info;
         this.jobDirectory = jobDirectory;
         file = slot.state(KIND);
-        commandLine = Text.digest(Arguments.without("--nthreads", arguments));
+        commandLine = Arguments.digest(arguments);
     }
 
     /** Records the finish, and puts the results in place. They must be durable already. */

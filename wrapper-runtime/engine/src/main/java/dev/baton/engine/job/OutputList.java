@@ -25,7 +25,7 @@ final class OutputList {
         /** Where the result's bytes are until the job has finished. */
         Path file(Slot slot) throws IOException {
             Path target = slot.target(name);
-            return staged ? target.resolveSibling(target.getFileName() + ".baton-new") : target;
+            return staged ? target.resolveSibling(target.getFileName() + Slot.STAGED_ENDING) : target;
         }
     }
 
