@@ -157,7 +157,19 @@
       <allow pkg="dev.baton.shims.gpu"/>
       <allow pkg="dev.baton.shims.cuda"/>
     </subpackage>
+    <subpackage name="compare">
+      <allow pkg="dev.baton.tool.compare"/>
+      <allow pkg="org.apache.commons"/>
+    </subpackage>
+    <subpackage name="deploy">
+      <allow pkg="dev.baton.tool.compare"/>
+      <allow pkg="dev.baton.tool.deploy"/>
+      <allow pkg="dev.baton.tool.packaging"/>
+      <allow class="dev.baton.tool.rehearsal.Measurements"/>
+      <allow class="dev.baton.shims.cuda.Ptx"/>
+    </subpackage>
     <subpackage name="rehearsal">
+      <allow pkg="dev.baton.tool.compare"/>
       <allow pkg="dev.baton.tool.packaging"/>
       <allow pkg="dev.baton.tool.rehearsal"/>
       <allow pkg="dev.baton.testkit"/>

@@ -31,6 +31,7 @@ public final class BatonCommand {
             DevicesCommand.class,
             InspectCommand.class,
             RehearseCommand.class,
+            CompareCommand.class,
             PackageCommand.class,
             PtxCommand.class,
             AutoComplete.GenerateCompletion.class,
@@ -39,6 +40,12 @@ public final class BatonCommand {
     private BatonCommand() {}
 
     public static void main(String[] args) {
+        int status = execute(args);
+        System.out.flush();
+        Platform.current().exitNow(status);
+    }
+
+    static int execute(String... args) {
         CommandLine line = new CommandLine(new BatonCommand());
         // Building a command's model is most of the start-up time, so only the one that is called gets it.
         List<Class<?>> called = COMMANDS.stream()
@@ -52,10 +59,14 @@ public final class BatonCommand {
                 throw problem;
             }
             System.err.println("baton: " + (problem instanceof IOException io ? Text.cause(io) : problem.getMessage()));
-            return 1;
+            return command.getCommandSpec().exitCodeOnExecutionException();
         });
-        int status = line.execute(args);
-        System.out.flush();
-        Platform.current().exitNow(status);
+        try {
+            return line.execute(args);
+        } catch (VirtualMachineError | LinkageError e) {
+            // The JVM's own status for these is 1, which from a comparison means that the results differ.
+            System.err.println("baton: " + e);
+            return called.contains(CompareCommand.class) ? CompareCommand.NO_VERDICT : 1;
+        }
     }
 }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * @param fortranOrder whether the first index varies fastest in the file
  * @param length the bytes before the first element
  */
-record NumPyHeader(String type, boolean bigEndian, boolean fortranOrder, List<Long> shape, long length) {
+public record NumPyHeader(String type, boolean bigEndian, boolean fortranOrder, List<Long> shape, long length) {
     private static final String MAGIC = "\u0093NUMPY";
     private static final int MAX_LENGTH = 1 << 20;
     private static final int MAX_DIMENSIONS = 64;
@@ -31,7 +31,7 @@ record NumPyHeader(String type, boolean bigEndian, boolean fortranOrder, List<Lo
     private static final int GROWTH_DIGITS = 21;
 
     /** Reads one. The message of a {@link ParseException} completes a sentence about the file. */
-    static NumPyHeader read(InputStream stream) throws IOException, ParseException {
+    public static NumPyHeader read(InputStream stream) throws IOException, ParseException {
         byte[] lead = stream.readNBytes(MAGIC.length() + 2);
         if (lead.length < MAGIC.length() + 2 || !new String(lead, ISO_8859_1).startsWith(MAGIC)) {
             throw new ParseException("is not in NumPy's format", 0);
@@ -99,7 +99,7 @@ record NumPyHeader(String type, boolean bigEndian, boolean fortranOrder, List<Lo
     }
 
     /** A shape as Python writes it. */
-    static String tuple(List<Long> shape) {
+    public static String tuple(List<Long> shape) {
         StringJoiner tuple = new StringJoiner(", ", "(", shape.size() == 1 ? ",)" : ")");
         shape.forEach(size -> tuple.add(size.toString()));
         return tuple.toString();
