@@ -26,6 +26,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <jackson.version>2.21.4</jackson.version>
     <jcuda.version>12.6.0</jcuda.version>
+    <jocl.version>2.0.6</jocl.version>
+    <picocli.version>4.7.7</picocli.version>
     <baton.root>${maven.multiModuleProjectDirectory}</baton.root>
   </properties>
 
@@ -132,6 +134,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -38,7 +38,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
         <configuration>
           <outputFile>${project.build.directory}/classpath</outputFile>
         </configuration>

@@ -37,7 +37,6 @@
       <!-- What an app might bring in place of Baton's own versions. JNA 4.5 is the oldest that the shims must run on. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
         <executions>
           <execution>
             <phase>process-test-resources</phase>

@@ -18,7 +18,7 @@
     <dependency>
       <groupId>org.jocl</groupId>
       <artifactId>jocl</artifactId>
-      <version>2.0.6</version>
+      <version>${jocl.version}</version>
     </dependency>
     <!-- JCuda's own POM picks its natives by a profile that fails on ARM, so they are named here. -->
     <dependency>

@@ -33,6 +33,41 @@
 
   <build>
     <plugins>
+      <!-- These libraries have their licence only at the head of their source files. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/licence-sources</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.jocl</groupId>
+                  <artifactId>jocl</artifactId>
+                  <version>${jocl.version}</version>
+                  <classifier>sources</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda</artifactId>
+                  <version>${jcuda.version}</version>
+                  <classifier>sources</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>info.picocli</groupId>
+                  <artifactId>picocli</artifactId>
+                  <version>${picocli.version}</version>
+                  <classifier>sources</classifier>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
@@ -51,6 +86,7 @@
                 <classpath/>
                 <argument>dev.baton.tool.packaging.Distribution</argument>
                 <argument>${project.build.directory}/baton</argument>
+                <argument>${project.build.directory}/licence-sources</argument>
               </arguments>
             </configuration>
           </execution>
@@ -90,6 +126,7 @@
                     <classpath/>
                     <argument>dev.baton.tool.packaging.Distribution</argument>
                     <argument>${project.build.directory}/baton-windows</argument>
+                    <argument>${project.build.directory}/licence-sources</argument>
                     <argument>${windows.jdk}</argument>
                   </arguments>
                 </configuration>

@@ -100,7 +100,16 @@ class PackageIT {
         assertThat(physical.stream()
                         .mapToLong(name -> version.resolve(name).toFile().length())
                         .sum())
-                .isLessThan(35_000_000);
+                .isLessThan(20_000_000);
+        assertThat(version.resolve(physical.stream()
+                        .filter(name -> name.startsWith("THIRD"))
+                        .findFirst()
+                        .orElseThrow()))
+                .content()
+                .contains("The GNU General Public License (GPL)", "END OF TERMS AND CONDITIONS", "commons-compress")
+                .containsPattern("(?s)==== jocl[^=]*====[^=]*Permission is hereby granted")
+                .containsPattern("(?s)==== jcuda[^=]*====[^=]*Permission is hereby granted")
+                .doesNotContain("picocli");
         Path project = shared.resolve("baton-package");
         assertThat(texts(project.resolve("templates/shout_in"), "open_name")).containsExactly("seed");
         assertThat(texts(project.resolve("templates/shout_out"), "open_name")).containsExactly("out");
@@ -138,6 +147,50 @@ class PackageIT {
         FileTime time = Files.getLastModifiedTime(library);
         Files.setLastModifiedTime(Files.write(library, new byte[100]), time);
         assertThat(runInSlot(3)).contains("unpacking");
+    }
+
+    @Test
+    void theClassArchiveIsMadeHereAndAgainWhenItIsDamaged() throws Exception {
+        runInSlot(0);
+        Path archive = runtime().resolve("lib/server/classes.jsa");
+        long size = Files.size(archive);
+        Files.delete(archive);
+        Files.write(archive, new byte[100]);
+        assertThat(runInSlot(1)).doesNotContain("unpacking");
+        assertThat(Files.size(archive)).isGreaterThan(size / 2);
+
+        Files.delete(archive);
+        try (StandInClient client = volunteer(version, 2)) {
+            for (Path file : Durable.list(client.project())) {
+                if (file.getFileName().toString().startsWith("baton-runtime-classes")) {
+                    Files.writeString(file, "damaged");
+                }
+            }
+            assertThat(client.start().awaitSuccess().log()).contains("class archive cannot be made");
+        }
+        assertThat(runInSlot(3)).doesNotContain("class archive");
+    }
+
+    @Test
+    void anUnpackedRuntimeGoesWhenNoVersionAndNoJobNeedsIt() throws Exception {
+        runInSlot(0);
+        Path project = runtime().getParent();
+        Path waiting = Files.createDirectory(project.resolve("baton-runtime_00000000000a"));
+        Path archive = Files.createFile(project.resolve("baton-runtime_00000000000a.tar.gz"));
+        Path running = Files.createDirectories(project.resolve("baton-runtime_00000000000b/bin"));
+        Tool.run(new ProcessBuilder("cp", "/bin/sh", running + "/java")).succeeded();
+        Process job = new ProcessBuilder(running + "/java", "-c", "read -r line").start();
+        try {
+            runInSlot(1);
+            assertThat(waiting).exists();
+            assertThat(running.resolve("java")).exists();
+        } finally {
+            job.destroy();
+            job.waitFor();
+        }
+        Files.delete(archive);
+        assertThat(runInSlot(2)).doesNotContain("unpacking");
+        assertThat(runtime()).isNotIn(waiting, running.getParent());
     }
 
     /** The launcher looks on the PATH first. There, one command after another does its work and kills the unpacking. */
@@ -189,10 +242,39 @@ class PackageIT {
         }
     }
 
+    private Path packLinked(Object... more) throws Exception {
+        List<Object> arguments =
+                new ArrayList<>(List.of("--main-class", Counter.class.getName(), "--output", "sum.txt"));
+        arguments.addAll(List.of(more));
+        return Tool.pack(directory, arguments.toArray());
+    }
+
+    /** The JVM refuses to start under {@code -Xshare:on} if it cannot use the class archive. */
+    private void theNextVersionSharesTheRuntime(Path first, Path jar) throws Exception {
+        Path another = Tool.jarOf(GatedSum.class, directory);
+        Path next = packLinked(
+                "--jar", jar, "--jar", another, "--app-version=1.01", "--plan-class=mt", "--java-option=-Xshare:on");
+        long whole = 0;
+        long download = 0;
+        for (Path file : Durable.list(next)) {
+            whole += Files.size(file);
+            download += Files.exists(first.resolve(file.getFileName())) ? 0 : Files.size(file);
+        }
+        assertThat(whole).isLessThan(20_000_000);
+        assertThat(download).isLessThan(50_000);
+        // A class archive holds the paths of Baton's jars, so it must be made again.
+        Files.move(directory.resolve("données boinc"), directory.resolve("moved"));
+        try (StandInClient client = AppVersion.install(next, directory.resolve("moved"), 1, List.of())) {
+            Path result = client.output("sum.txt");
+            assertThat(client.start().awaitSuccess().log()).doesNotContain("unpacking");
+            assertThat(result).hasContent("19900 java.sql");
+        }
+    }
+
     @Test
     void aLinkedAppGetsItsModulesAndAnswersSignals() throws Exception {
         Path jar = Tool.jarOf(Counter.class, directory);
-        Path app = Tool.pack(directory, "--jar", jar, "--main-class", Counter.class.getName(), "--output", "sum.txt");
+        Path app = packLinked("--jar", jar);
         try (StandInClient client = volunteer(app, 0)) {
             Path result = client.output("sum.txt");
             client.start().awaitProgress(0.1).process().destroy();
@@ -205,6 +287,7 @@ class PackageIT {
                             name.matches("(dev/baton/(wrapper|tool|testkit)|picocli|org/apache|com/fasterxml)/.*"))
                     .isEmpty();
         }
+        theNextVersionSharesTheRuntime(app, jar);
         assertThat(Tool.run(directory, "rehearse", "--jar", jar, "--main-class", Counter.class.getName())
                         .succeeded()
                         .out())

@@ -55,6 +55,23 @@ class PackagesUnderWine {
     }
 
     @Test
+    void aRuntimeWithNoArchiveStaysWhileAJobRunsOnIt() throws Exception {
+        Path data = data("two versions");
+        Path runtime;
+        try (WindowsJob app = new WindowsJob(Wine.linkedApp(), data)) {
+            app.client.start().awaitProgress(1e-6);
+            runtime = inProject(data, "baton-runtime_\\w+");
+            Files.delete(inProject(data, ".*\\.cab"));
+            run(data);
+            assertThat(runtime.resolve("lib/tzdb.dat")).exists();
+            app.go("app");
+            app.finish();
+        }
+        assertThat(run(data)).doesNotContain("unpacking");
+        assertThat(runtime).doesNotExist();
+    }
+
+    @Test
     void aKillWhileUnpackingAndADamagedRuntimeAreRepaired() throws Exception {
         Path data = data("damaged");
         try (WindowsJob job = WindowsJob.of(JOB, data)) {

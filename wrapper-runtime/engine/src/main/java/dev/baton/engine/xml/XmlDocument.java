@@ -92,20 +92,18 @@ public record XmlDocument(XmlNode root, List<Stray> strays, String rest) {
         /** Names Woodstox, so that the class path is not searched and another parser on it changes nothing. */
         private static XmlFactory create() {
             try {
-                XMLInputFactory input = woodstox("WstxInputFactory", XMLInputFactory.class);
+                XMLInputFactory input = create("com.ctc.wstx.stax.WstxInputFactory", XMLInputFactory.class);
                 input.setProperty(XMLInputFactory.SUPPORT_DTD, false);
                 input.setProperty(XMLInputFactory.IS_NAMESPACE_AWARE, false);
-                return new XmlFactory(input, woodstox("WstxOutputFactory", XMLOutputFactory.class));
+                return new XmlFactory(input, create("com.ctc.wstx.stax.WstxOutputFactory", XMLOutputFactory.class));
             } catch (ReflectiveOperationException e) {
                 throw new IllegalStateException("Woodstox is not on the class path", e);
             }
         }
 
-        private static <T> T woodstox(String name, Class<T> type) throws ReflectiveOperationException {
-            return Class.forName("com.ctc.wstx.stax." + name)
-                    .asSubclass(type)
-                    .getConstructor()
-                    .newInstance();
+        /** The name must be whole in the class file, or packaging would leave its class out. */
+        private static <T> T create(String name, Class<T> type) throws ReflectiveOperationException {
+            return Class.forName(name).asSubclass(type).getConstructor().newInstance();
         }
     }
 }

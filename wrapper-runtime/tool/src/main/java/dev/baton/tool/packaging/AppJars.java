@@ -39,13 +39,8 @@ record AppJars(List<Path> own, List<Path> needingModules, Optional<Path> jna) {
         return new AppJars(own, needingModules, jna);
     }
 
-    /** Baton comes first, so that a copy of it or of a binding inside a jar of the app's is never mixed with it. */
-    List<Path> classPath(RuntimeComponents components) {
-        List<Path> classPath = new ArrayList<>(List.of(components.jar(Component.ENGINE)));
-        if (jna.isEmpty()) {
-            classPath.add(components.jar(Component.JNA));
-        }
-        classPath.addAll(own);
-        return classPath;
+    /** Baton's jars for this app. They come first, so that a copy of one inside a jar of the app's is never mixed with them. */
+    List<Component> components() {
+        return jna.isEmpty() ? List.of(Component.ENGINE, Component.JNA) : List.of(Component.ENGINE);
     }
 }

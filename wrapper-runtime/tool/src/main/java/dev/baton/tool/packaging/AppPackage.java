@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -53,7 +53,11 @@ public record AppPackage(
                 files.add(
                         addPhysicalFile(file.source(), file.logicalName(), file.logicalName(), file.copied(), staged));
             }
-            files.addAll(0, runtime(scratch, staged));
+            RuntimeFiles runtime = new RuntimeFiles(
+                    name.target(),
+                    scratch,
+                    (source, wanted, logical) -> addPhysicalFile(source, wanted, logical, false, staged));
+            files.addAll(0, runtime.stage(name.app(), app, jdk));
             Files.writeString(staged.resolve("version.xml"), AppVersionXml.version(files, app.isEmpty()));
             Path templates = Files.createDirectories(project.resolve("templates"));
             keepOrWrite(templates.resolve(name.app() + "_in"), AppVersionXml.inputTemplate(folder.inputs()));
@@ -97,43 +101,6 @@ public record AppPackage(
                 });
     }
 
-    /** The launcher, the runtime's archive and the notices. */
-    private List<PhysicalFile> runtime(Path scratch, Path staged) throws IOException {
-        RuntimeComponents components = RuntimeComponents.own();
-        Target target = name.target();
-        Path image = Path.of(System.getProperty("java.home"));
-        Launcher launcher = Launcher.WRAPPER;
-        Optional<Jdk> linkedFrom = Optional.empty();
-        if (app.isPresent() || jdk.isPresent() || target != Target.host() || target.windows()) {
-            RuntimeImage runtime = RuntimeImage.of(components, target, jdk, Optional.empty());
-            linkedFrom = Optional.of(runtime.modules());
-            image = scratch.resolve("image");
-            if (app.isPresent()) {
-                launcher = app.get().launcher(runtime.linkApp(image, app.get().jars(), scratch.resolve("app")));
-            } else {
-                runtime.linkWrapper(image, scratch.resolve("wrapper"));
-            }
-        }
-        Map<String, Path> contents = FileTree.filesBelow(image);
-        contents.keySet().removeIf(file -> file.startsWith(RuntimeComponents.IN_IMAGE) || file.startsWith("bin/baton"));
-        String ending = target.windows() ? ".cab" : ".tar.gz";
-        Path archive = scratch.resolve("archive");
-        if (target.windows()) {
-            Cabinet.write(archive, contents);
-        } else {
-            Tarball.write(archive, contents);
-        }
-        PhysicalFile packed =
-                addPhysicalFile(archive, "baton-runtime" + ending, "baton-runtime" + ending, false, staged);
-        Path main = scratch.resolve("main");
-        launcher.writeBeside(main, packed.physicalName().replace(ending, ""), contents, target, linkedFrom);
-        return List.of(
-                addPhysicalFile(main, name.app() + (target.windows() ? ".exe" : ""), "", false, staged),
-                packed,
-                addPhysicalFile(
-                        components.notices(), "THIRD-PARTY-NOTICES.txt", "THIRD-PARTY-NOTICES.txt", false, staged));
-    }
-
     /** Copies a file under a name that only these contents have, and that is safe in the server's shell commands. */
     private static PhysicalFile addPhysicalFile(
             Path source, String wanted, String logicalName, boolean copied, Path staged) throws IOException {
@@ -145,7 +112,10 @@ public record AppPackage(
                 : safe.endsWith(".sig") ? -1 : safe.lastIndexOf('.');
         String physical =
                 (dot < 0 ? safe : safe.substring(0, dot)) + "_" + hash(source) + (dot < 0 ? "" : safe.substring(dot));
-        Platform.current().setMode(Files.copy(source, staged.resolve(physical)), executable ? 0755 : 0644);
+        Platform.current()
+                .setMode(
+                        Files.copy(source, staged.resolve(physical), StandardCopyOption.REPLACE_EXISTING),
+                        executable ? 0755 : 0644);
         return new PhysicalFile(physical, logicalName, copied, executable);
     }
 

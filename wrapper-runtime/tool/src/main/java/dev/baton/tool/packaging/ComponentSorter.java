@@ -1,16 +1,16 @@
 package dev.baton.tool.packaging;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.BatonException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -31,24 +31,31 @@ final class ComponentSorter {
 
     private final RuntimeComponents components;
     private final Map<Component, Map<String, byte[]>> sorted = new EnumMap<>(Component.class);
-    private final StringBuilder notices = new StringBuilder();
 
     private ComponentSorter(RuntimeComponents components) {
         this.components = components;
     }
 
-    static void sort(List<Path> jars, RuntimeComponents into, Jdk jdk, Path scratch) throws IOException {
+    /** The sources are those that {@link Licences#collect} takes. */
+    static void sort(List<Path> jars, Path sources, RuntimeComponents into, Jdk jdk, Path scratch) throws IOException {
         ComponentSorter sorter = new ComponentSorter(into);
         for (Path jar : jars) {
+            Set<Component> holders = EnumSet.noneOf(Component.class);
             for (Map.Entry<String, byte[]> file :
                     Jars.read(jar, ComponentSorter::isWanted).entrySet()) {
-                sorter.add(jar, file.getKey(), file.getValue());
+                sorter.add(jar, file.getKey(), file.getValue()).ifPresent(holders::add);
+            }
+            for (Component holder : holders) {
+                Licences.collect(jar, sources, into.licences(holder));
             }
         }
+        Map<String, byte[]> all = new TreeMap<>();
+        sorter.sorted.values().forEach(all::putAll);
+        Set<String> unused = UsedClasses.unusedAmong(all);
         for (Component component : Component.values()) {
+            sorter.filesOf(component).keySet().removeAll(unused);
             Jars.write(into.jar(component), sorter.filesOf(component));
         }
-        Files.writeString(into.notices(), Template.text("notices.txt") + sorter.notices);
         sorter.describeModule(jdk, scratch);
     }
 
@@ -56,34 +63,29 @@ final class ComponentSorter {
         if (Stream.of(".so", ".dll", ".dylib", ".jnilib", ".a").anyMatch(name::endsWith)) {
             return Stream.of(Target.values()).anyMatch(target -> target.needs(name));
         }
-        return name.contains("-INF/")
-                ? isNotice(name) || Component.ENGINE.claims(name)
-                : !name.equals("module-info.class");
-    }
-
-    private static boolean isNotice(String name) {
-        return name.startsWith("META-INF/") && (name.contains("LICENSE") || name.contains("NOTICE"));
+        return name.contains("-INF/") ? Component.ENGINE.claims(name) : !name.equals("module-info.class");
     }
 
     private Map<String, byte[]> filesOf(Component component) {
         return sorted.computeIfAbsent(component, unused -> new TreeMap<>());
     }
 
-    private void add(Path jar, String name, byte[] contents) throws IOException {
+    /** Returns the component that gets the file, which for a native library is none. */
+    private Optional<Component> add(Path jar, String name, byte[] contents) throws IOException {
         Optional<Target> target =
                 Stream.of(Target.values()).filter(each -> each.needs(name)).findFirst();
-        Optional<Component> component =
-                Stream.of(Component.values()).filter(each -> each.claims(name)).findFirst();
         if (target.isPresent()) {
             Path folder = Files.createDirectories(components.natives(target.get()));
             Files.write(folder.resolve(name.substring(name.lastIndexOf('/') + 1)), contents);
-        } else if (isNotice(name)) {
-            notices.append("\n==== " + jar.getFileName() + ": " + name + " ====\n\n" + new String(contents, UTF_8));
-        } else if (component.isPresent()) {
-            filesOf(component.get()).put(name, contents);
-        } else {
-            throw new BatonException(jar + " has " + name + ": say in " + Component.class.getName() + " who gets it");
+            return Optional.empty();
         }
+        Component component = Stream.of(Component.values())
+                .filter(each -> each.claims(name))
+                .findFirst()
+                .orElseThrow(() -> new BatonException(
+                        jar + " has " + name + ": say in " + Component.class.getName() + " who gets it"));
+        filesOf(component).put(name, contents);
+        return Optional.of(component);
     }
 
     private void describeModule(Jdk jdk, Path scratch) throws IOException {

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 public final class Distribution {
     private Distribution() {}
 
-    /** Takes the directory to make, and optionally a Windows JDK to make it for. The build runs this. */
+    /** Takes the directory to make, the folder for {@link Licences#collect}, and optionally a Windows JDK to make it for. The build runs this. */
     public static void main(String[] args) throws IOException {
         Path image = Path.of(args[0]).toAbsolutePath();
         Path scratch = image.resolveSibling(image.getFileName() + "-scratch");
         Durable.deleteTree(image);
         Durable.deleteTree(scratch);
         Jdk local = Jdk.at(Path.of(System.getProperty("java.home")));
-        Optional<Jdk> windows = args.length > 1 ? Optional.of(Jdk.at(Path.of(args[1]))) : Optional.empty();
+        Optional<Jdk> windows = args.length > 2 ? Optional.of(Jdk.at(Path.of(args[2]))) : Optional.empty();
         Target target = windows.isPresent() ? Target.WINDOWS_X86_64 : Target.host();
         RuntimeComponents components = new RuntimeComponents(Files.createDirectories(scratch.resolve("components")));
         // Maven also names this module's own folder of classes, which is empty.
@@ -28,9 +28,19 @@ public final class Distribution {
                 .filter(name -> name.endsWith(".jar"))
                 .map(Path::of)
                 .toList();
-        ComponentSorter.sort(jars, components, local, scratch.resolve("module"));
+        ComponentSorter.sort(jars, Path.of(args[1]), components, local, scratch.resolve("module"));
         RuntimeImage runtime = RuntimeImage.of(components, target, windows, Optional.of(local));
-        Files.write(components.startUpClasses(), runtime.linkWrapper(image, scratch.resolve("wrapper")));
+        runtime.linkWrapper(image, scratch.resolve("wrapper"));
+        Training training = new Training(scratch.resolve("training"));
+        Files.write(components.startUpClasses(Launcher.Kind.APP), training.appsClasses(components));
+        Path classes = components.startUpClasses(Launcher.Kind.WRAPPER);
+        if (target == Target.host()) {
+            ClassDataArchive.dump(image, Files.write(classes, training.wrappersClasses(image)));
+        } else {
+            // Its image cannot run here, and the wrapper loads much the same as an app.
+            Files.copy(components.startUpClasses(Launcher.Kind.APP), classes);
+        }
+        Licences.write(image.resolve(Licences.FILE), image, components, List.of(Component.values()), target);
         Launcher.WRAPPER.writeInto(image, "baton-wrapper", target, runtime.modules());
         Launcher.TOOL.writeInto(image, "baton", target, runtime.modules());
         Files.move(components.directory(), image.resolve(RuntimeComponents.IN_IMAGE));

@@ -10,9 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,6 +22,9 @@ import java.util.stream.Stream;
 record Launcher(Kind kind, String mainClass, List<String> options, List<String> classPath) {
     /** The version of BOINC's API that Baton follows. From 7.5 on, the client names the GPU in init_data.xml. */
     static final String API_VERSION = "8.3.0";
+
+    /** How a class path names a file in the project's directory, where a package's image is unpacked. */
+    static final String BESIDE_IMAGE = "../";
 
     static final String SMALL_HEAP = "-Xmx128m";
     static final String LARGE_HEAP = "-Xmx1g";
@@ -102,15 +103,12 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
         }
     }
 
-    /** Writes a launcher that first unpacks the archive of that name, beside it, which holds these files. */
-    void writeBeside(Path file, String runtime, Map<String, Path> contents, Target target, Optional<Jdk> jdk)
-            throws IOException {
-        Map<String, Path> checked = new TreeMap<>(contents);
-        checked.keySet().removeIf(name -> name.startsWith("legal/"));
+    /** Writes a launcher that first unpacks the runtime beside it. */
+    void writeBeside(Path file, PackedRuntime runtime, Target target, Optional<Jdk> jdk) throws IOException {
         if (target.windows()) {
-            new WindowsLauncher(this, jdk.orElseThrow()).writeUnpacking(file, runtime, checked);
+            new WindowsLauncher(this, jdk.orElseThrow()).writeUnpacking(file, runtime);
         } else {
-            new ShellLauncher(this).writeUnpacking(file, runtime, checked.keySet());
+            new ShellLauncher(this).writeUnpacking(file, runtime);
         }
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A Java app that links Baton. */
 public record LinkedApp(List<Path> jars, String mainClass, List<String> javaOptions) {
@@ -28,7 +29,7 @@ public record LinkedApp(List<Path> jars, String mainClass, List<String> javaOpti
     public List<String> command() throws IOException {
         RuntimeComponents components = RuntimeComponents.own();
         AppJars sorted = AppJars.of(jars, components);
-        List<String> classPath = sorted.classPath(components).stream()
+        List<String> classPath = Stream.concat(sorted.components().stream().map(components::jar), sorted.own().stream())
                 .map(jar -> jar.toAbsolutePath().toString())
                 .toList();
         // An app's own JNA must take the native library from its jar, and not the one for Baton's version.

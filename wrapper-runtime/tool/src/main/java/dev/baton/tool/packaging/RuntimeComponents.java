@@ -6,12 +6,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The distribution's folder that every runtime is made from: a jar for each {@link Component}, native libraries and notices. */
+/** The distribution's folder that every runtime is made from: a jar for each {@link Component}, native libraries and licences. */
 record RuntimeComponents(Path directory) {
     static final String MODULE = "dev.baton";
     static final String IN_IMAGE = "lib/baton";
@@ -36,17 +37,17 @@ record RuntimeComponents(Path directory) {
         return directory.resolve("module-info.class");
     }
 
-    /** The classes that a short job loads. */
-    Path startUpClasses() {
-        return directory.resolve("start-up-classes.txt");
+    /** The classes that a short job of that kind loads. */
+    Path startUpClasses(Launcher.Kind kind) {
+        return directory.resolve(kind.name().toLowerCase(Locale.ROOT) + "-classes.txt");
     }
 
     Path natives(Target target) {
         return directory.resolve(target.toString());
     }
 
-    Path notices() {
-        return directory.resolve("THIRD-PARTY-NOTICES.txt");
+    Path licences(Component component) {
+        return directory.resolve("licences").resolve(component.name().toLowerCase(Locale.ROOT));
     }
 
     /** The packages of Baton itself, and of the GPU bindings whose types it shares with an app. */

@@ -23,8 +23,7 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
     private static final String BUILT_IN = " -XX:-UsePerfData -Djna.nosys=false -Dfile.encoding=UTF-8";
 
     /** They spare JNA a search of the system's libraries at each start, which an app with its own JNA may rely on. */
-    private static final String FOR_BATONS_JNA =
-            " -Djna.nounpack=true -Djna.noclasspath=true -Djna.platform.library.path=";
+    static final String FOR_BATONS_JNA = " -Djna.nounpack=true -Djna.noclasspath=true -Djna.platform.library.path=";
 
     /** Chooses the JDKs. One that is given and cannot run here needs one of the same version that can. */
     static RuntimeImage of(RuntimeComponents components, Target target, Optional<Jdk> given, Optional<Jdk> local)
@@ -46,17 +45,14 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
         return new RuntimeImage(components, target, tools, modules);
     }
 
-    /** Links the wrapper's module in, with its start-up classes ready to be mapped. Returns them, where they can be found out. */
-    List<String> linkWrapper(Path image, Path scratch) throws IOException {
+    void linkWrapper(Path image, Path scratch) throws IOException {
         Path module = Files.createDirectories(scratch).resolve("module.jar");
         components.writeModule(module);
         link(image, RuntimeComponents.MODULE, FOR_BATONS_JNA + nativeAccess(RuntimeComponents.MODULE), List.of(module));
-        return target == Target.host() ? ClassDataArchive.train(image, scratch, tools.feature()) : List.of();
     }
 
-    /** Links the JDK's modules that an app needs, adds the engine and the app, and returns their class path. */
-    List<String> linkApp(Path image, List<Path> given, Path scratch) throws IOException {
-        AppJars jars = AppJars.of(given, components);
+    /** Links the whole of each JDK module that an app needs, and adds Baton's jars. Returns the class path of those. */
+    List<String> linkApp(Path image, AppJars jars) throws IOException {
         link(
                 image,
                 "java.logging,java.xml,jdk.unsupported," + modulesNeededBy(jars.needingModules()),
@@ -66,14 +62,10 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
             unpackJna(jars.jna().get(), image);
         }
         List<String> classPath = new ArrayList<>();
-        Files.createDirectories(image.resolve("app"));
-        for (Path jar : jars.classPath(components)) {
-            String name = "app/" + classPath.size() + ".jar";
-            Files.copy(jar, image.resolve(name));
+        for (Component component : jars.components()) {
+            String name = "lib/" + component.jarName();
+            Files.copy(components.jar(component), image.resolve(name));
             classPath.add(name);
-        }
-        if (target == Target.host()) {
-            ClassDataArchive.ofJdkClasses(image, Files.readAllLines(components.startUpClasses()), scratch);
         }
         return classPath;
     }
@@ -115,7 +107,8 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
         StringJoiner path = new StringJoiner(File.pathSeparator)
                 .add(modules.home().resolve("jmods").toString());
         more.forEach(jar -> path.add(jar.toString()));
-        List<Object> arguments = new ArrayList<>(List.of(
+        tools.run(
+                "jlink",
                 "--module-path",
                 path,
                 "--add-modules",
@@ -123,17 +116,16 @@ record RuntimeImage(RuntimeComponents components, Target target, Jdk tools, Jdk 
                 "--no-header-files",
                 "--no-man-pages",
                 "--exclude-files=glob:**/keytool*,**/*.lib,**/jrt-fs.jar,**/jexec",
+                // Line numbers and the names of variables are a quarter of the classes' size.
+                "--strip-java-debug-attributes",
                 "--add-options=" + BUILT_IN + options,
                 "--output",
-                image));
-        if (modules.feature() > 17) {
-            // Later JDKs are larger, and stay under a download of 35 MB only without line numbers.
-            arguments.add("--strip-java-debug-attributes");
+                image);
+        if (!target.windows()) {
+            ElfFile.strip(image.resolve("lib/server/libjvm.so"));
         }
-        tools.run("jlink", arguments.toArray());
         for (Path library : Durable.list(components.natives(target))) {
             Files.copy(library, libraries(image).resolve(String.valueOf(library.getFileName())));
         }
-        Files.copy(components.notices(), image.resolve("legal/THIRD-PARTY-NOTICES.txt"));
     }
 }

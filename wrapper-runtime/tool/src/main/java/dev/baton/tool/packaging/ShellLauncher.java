@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +27,19 @@ record ShellLauncher(Launcher launcher) {
         write(file, script("baton_home=$baton_here/..\n"));
     }
 
-    void writeUnpacking(Path file, String runtime, Collection<String> checkedFiles) throws IOException {
+    void writeUnpacking(Path file, PackedRuntime runtime) throws IOException {
         Map<String, Object> values = values();
-        values.put("RUNTIME", runtime);
-        values.put("FILES", String.join(" ", checkedFiles));
+        values.put("RUNTIME", runtime.name());
+        values.put("FILES", String.join(" ", runtime.files().keySet()));
+        values.put("CLASS_LIST", runtime.classList());
+        // A class archive serves any class path that starts with its own, and so all the versions that share it.
+        List<String> shared = launcher.classPath().stream()
+                .filter(jar -> !jar.startsWith(Launcher.BESIDE_IMAGE))
+                .toList();
+        values.put(
+                "DUMP_ARGUMENTS",
+                words(ClassDataArchive.options(launcher, runtime.feature()))
+                        + (shared.isEmpty() ? "" : classPath(shared)));
         write(file, script(Template.filled("unpack.sh", values)));
     }
 
@@ -87,14 +95,21 @@ record ShellLauncher(Launcher launcher) {
     }
 
     private String javaArguments() {
-        StringJoiner words = new StringJoiner(" ");
-        launcher.options().forEach(option -> words.add(quoted(option)));
-        if (launcher.classPath().isEmpty()) {
-            return words + " -m " + RuntimeComponents.MODULE + "/" + launcher.mainClass();
-        }
-        StringJoiner jars = new StringJoiner(":");
-        launcher.classPath().forEach(jar -> jars.add((jar.startsWith("/") ? "" : "\"$baton_home\"/") + quoted(jar)));
-        return words + " -cp " + jars + " " + launcher.mainClass();
+        return words(launcher.options())
+                + (launcher.classPath().isEmpty()
+                        ? " -m " + RuntimeComponents.MODULE + "/"
+                        : classPath(launcher.classPath()) + " ")
+                + launcher.mainClass();
+    }
+
+    private static String words(List<String> options) {
+        return options.stream().map(ShellLauncher::quoted).collect(Collectors.joining(" "));
+    }
+
+    private static String classPath(List<String> jars) {
+        StringJoiner option = new StringJoiner(":", " -cp ", "");
+        jars.forEach(jar -> option.add((jar.startsWith("/") ? "" : "\"$baton_home\"/") + quoted(jar)));
+        return option.toString();
     }
 
     private static String quoted(String word) {

@@ -26,15 +26,15 @@ record WindowsLauncher(Launcher launcher, Jdk jdk) {
         compile(file, definitions());
     }
 
-    void writeUnpacking(Path file, String runtime, Map<String, Path> checkedFiles) throws IOException {
+    void writeUnpacking(Path file, PackedRuntime runtime) throws IOException {
         StringJoiner names = new StringJoiner(", ");
         StringJoiner sizes = new StringJoiner(", ");
-        for (Map.Entry<String, Path> checked : checkedFiles.entrySet()) {
+        for (Map.Entry<String, Path> checked : runtime.files().entrySet()) {
             names.add("L" + literal(checked.getKey().replace('/', '\\')));
             sizes.add(String.valueOf(Files.size(checked.getValue())));
         }
         Map<String, Object> definitions = definitions();
-        definitions.put("RUNTIME", "L" + literal(runtime));
+        definitions.put("RUNTIME", "L" + literal(runtime.name()));
         definitions.put("FILES", names);
         definitions.put("SIZES", sizes);
         compile(file, definitions);

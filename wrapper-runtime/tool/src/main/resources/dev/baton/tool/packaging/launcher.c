@@ -130,6 +130,7 @@ int main(void) {
     int suspect = in_slot && begin_start();
 #ifdef RUNTIME
     join(home, here, L"\\", RUNTIME);
+    for_each(here, L"baton-runtime_*", remove_if_unused);
     if ((suspect || !untouched()) && !unpack(suspect))
         cannot_start("it cannot be unpacked: free some disk space, or reset the project");
 #else

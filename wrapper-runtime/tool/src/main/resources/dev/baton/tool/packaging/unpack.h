@@ -94,10 +94,23 @@ static void remove_tree(const wchar_t *path, DWORD attributes) {
     if (!RemoveDirectoryW(path)) DeleteFileW(path);
 }
 
-/* The client deletes an old version's archive, but knows nothing of what was unpacked from it. */
-static void remove_if_orphan(const wchar_t *path, DWORD attributes) {
+/* Windows lets nobody write to a library that a process has loaded. */
+static int is_running(const wchar_t *runtime) {
+    wchar_t path[PATH];
+    HANDLE file = CreateFileW(join(path, runtime, L"\\bin\\server\\jvm.dll", L""), GENERIC_WRITE, SHARE_ALL, NULL, OPEN_EXISTING, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE) return GetLastError() == ERROR_SHARING_VIOLATION;
+    CloseHandle(file);
+    return 0;
+}
+
+/*
+ * The client deletes an archive once no version and no job needs it, but knows nothing of what was unpacked from it.
+ * One that was deleted by hand may still have a job running on it.
+ */
+static void remove_if_unused(const wchar_t *path, DWORD attributes) {
     wchar_t archive[PATH];
-    if ((attributes & FILE_ATTRIBUTE_DIRECTORY) && !exists(join(archive, path, L".cab", L""))) remove_tree(path, attributes);
+    if (!(attributes & FILE_ATTRIBUTE_DIRECTORY) || !wcscmp(path, home) || exists(join(archive, path, L".cab", L""))) return;
+    if (GetLastError() == ERROR_FILE_NOT_FOUND && !is_running(path)) remove_tree(path, attributes);
 }
 
 /* Jobs take turns by a lock file, which Windows lets go of when its holder is killed. */
@@ -115,7 +128,6 @@ static int unpack(int suspect) {
         DWORD error = GetLastError();
         failed |= !read || !untouched();
         if (failed) fprintf(stderr, "baton: cannot unpack %ls.cab (error %lu)\n", RUNTIME, error);
-        else for_each(here, L"baton-runtime_*", remove_if_orphan);
     }
     CloseHandle(lock);
     return !failed;

@@ -1,0 +1,147 @@
+package dev.baton.tool.packaging;
+
+import dev.baton.Baton;
+import dev.baton.BatonException;
+import dev.baton.Source;
+import dev.baton.engine.client.AppMain;
+import dev.baton.engine.client.LaunchGuard;
+import dev.baton.engine.client.SharedMemory;
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Jvm;
+import dev.baton.engine.xml.XmlText;
+import dev.baton.shims.os.Platform;
+import dev.baton.wrapper.run.WrapperMain;
+import dev.baton.wrapper.zip.Zipper;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Runs short jobs as the distribution is built, to list the classes for a {@link ClassDataArchive}. */
+final class Training {
+    private static final String JOB = """
+            <?xml version="1.0" encoding="UTF-8"?>
+            <job_desc>
+              <unzip_input><zipfilename>in.zip</zipfilename></unzip_input>
+              <task><application>%1$s</application><command_line>-version</command_line><setenv>A=$A:$PWD</setenv>
+                <stdout_filename>out</stdout_filename><checkpoint_filename>out</checkpoint_filename>
+                <fraction_done_filename>done</fraction_done_filename><weight>2.5</weight><multi_process/></task>
+              %2$s
+              <zip_output><zipfilename>out.zip</zipfilename><filename>out</filename></zip_output>
+            </job_desc>
+            """;
+    private static final String KERNEL_TASK = """
+            <kernel_task><source>k.cl</source><buffer name="a" type="int" count="8" output="a"/><steps>9</steps>
+              <launch kernel="k" global="8" args="a $STEP 1.5f"/></kernel_task>
+            """;
+    private static final String KERNEL = "kernel void k(global int *a, long s, float f) { a[get_global_id(0)] += s; }";
+
+    /** A linked app. With an argument, it uses a device. */
+    static final class App {
+        private App() {}
+
+        public static void main(String[] args) {
+            Baton.run(args, job -> {
+                long[] sum = job.state().host("sum", new long[1]);
+                if (args.length == 0) {
+                    job.loop(9, step -> sum[0] += step);
+                } else {
+                    var array = job.state().ints("a", 8, index -> 0);
+                    var kernel = job.device().compile(Source.of("k.cl", KERNEL)).kernel("k");
+                    job.loop(9, step -> kernel.over(8).with(array, step, 1.5f).launch());
+                    job.output("a").write(array);
+                }
+                job.output("sum").write(String.valueOf(sum[0]));
+            });
+        }
+    }
+
+    private final Path scratch;
+    private final Set<String> classes = new LinkedHashSet<>();
+    private int slots;
+
+    Training(Path scratch) {
+        this.scratch = scratch;
+    }
+
+    List<String> wrappersClasses(Path image) throws IOException {
+        classes.clear();
+        Path java = ClassDataArchive.java(image);
+        for (boolean device : List.of(false, true)) {
+            Path slot = newSlot();
+            Files.writeString(slot.resolve("job.xml"), JOB.formatted(XmlText.escape(java), device ? KERNEL_TASK : ""));
+            Files.writeString(slot.resolve("k.cl"), KERNEL);
+            Path input = Files.writeString(scratch.resolve("input"), "text");
+            Zipper.write(slot.resolve("in.zip"), List.of(input), Platform.current(), () -> {});
+            run(java, slot, device, List.of("-m", RuntimeComponents.MODULE + "/" + WrapperMain.class.getName()));
+        }
+        return List.copyOf(classes);
+    }
+
+    /** An app has the engine on its class path, and so runs on this JVM's JDK and not on the wrapper's image. */
+    List<String> appsClasses(RuntimeComponents components) throws IOException {
+        classes.clear();
+        StringJoiner classPath = new StringJoiner(File.pathSeparator);
+        for (Component component : List.of(Component.ENGINE, Component.JNA, Component.TOOL)) {
+            classPath.add(components.jar(component).toString());
+        }
+        Path natives = components.natives(Target.host());
+        List<String> arguments =
+                new ArrayList<>(List.of(RuntimeImage.FOR_BATONS_JNA.strip().split(" ", -1)));
+        arguments.addAll(List.of(
+                "-Djava.library.path=" + natives,
+                "-Djna.nosys=false",
+                "-D" + AppMain.PROPERTY + "=" + App.class.getName(),
+                "-cp",
+                classPath.toString(),
+                AppMain.class.getName()));
+        run(Jvm.java(), newSlot(), false, arguments);
+        arguments.add("device");
+        run(Jvm.java(), newSlot(), true, arguments);
+        classes.removeIf(line -> line.contains("dev/baton/tool/"));
+        return List.copyOf(classes);
+    }
+
+    private Path newSlot() throws IOException {
+        Path slot = Files.createDirectories(scratch.resolve("slot" + slots++));
+        Files.writeString(
+                slot.resolve(Slot.INIT_DATA),
+                "<app_init_data><shm_key>-1</shm_key><project_preferences><a>1</a></project_preferences>"
+                        + "<user_name>a</user_name><client_pid>"
+                        + Platform.current().pid() + "</client_pid><wu_cpu_time>0.5</wu_cpu_time></app_init_data>");
+        Files.write(slot.resolve(Slot.MAPPED_FILE), new byte[SharedMemory.SIZE]);
+        return slot;
+    }
+
+    private void run(Path java, Path slot, boolean device, List<String> arguments) throws IOException {
+        Path list = scratch.resolve("classes");
+        List<String> command = new ArrayList<>(List.of(java.toString(), "-XX:DumpLoadedClassList=" + list));
+        command.addAll(Jvm.MODEST);
+        if (!Target.host().windows()) {
+            // Taking over from the launcher has classes of its own. Any open descriptor will do for the saved output.
+            command.addAll(List.of(
+                    "-XX:-CreateCoredumpOnCrash",
+                    "-D" + LaunchGuard.PROPERTY + "=true",
+                    "-D" + LaunchGuard.SAVED_OUTPUT + "=0"));
+        }
+        command.addAll(arguments);
+        ProcessBuilder job = new ProcessBuilder(command);
+        job.environment().put("POCL_CACHE_DIR", scratch.resolve("pocl").toString());
+        try {
+            Subprocess.run(job.directory(slot.toFile()));
+        } catch (BatonException e) {
+            // A job with a device fails where there is no OpenCL. It has loaded most of its classes by then.
+            if (!device) {
+                throw e;
+            }
+        }
+        for (String line : Files.readAllLines(list)) {
+            classes.add(line.replaceFirst(" id: \\d+$", ""));
+        }
+    }
+}
