@@ -1,5 +1,7 @@
 package dev.baton;
 
+import java.util.List;
+
 /**
  * A kernel with its size and arguments. Each setting stays until it is changed, and returns this kernel. Threads that
  * launch at the same time need a kernel each.
@@ -40,4 +42,7 @@ public interface Kernel {
 
     /** The raw handle: JOCL's {@code cl_kernel} or JCuda's {@code CUfunction}. Baton still owns it. */
     <T> T unwrap(Class<T> type);
+
+    /** The parameters' types, such as {@code uint}, {@code float4} or {@code float*}. One that is not known is empty. */
+    List<String> parameterTypes();
 }

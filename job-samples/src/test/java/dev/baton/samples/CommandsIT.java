@@ -48,6 +48,32 @@ class CommandsIT {
         assertThat(check.json().at("/errors/0").asText()).contains("line 3", "has no application");
     }
 
+    @Test
+    void checkAndPackageCompileTheKernelsWhereThereIsADevice() throws Exception {
+        Path folder = Files.createDirectory(directory.resolve("job"));
+        Files.writeString(folder.resolve("k.cl"), "kernel void add(global int *sum, int n) { *sum += n + MORE; }");
+        Files.writeString(folder.resolve("job.xml"), """
+                <job_desc><kernel_task><param name="n"/><source>k.cl</source><build_options>-DMORE=$n</build_options>
+                <buffer name="sum" type="int" input="absent" output="out"/><steps>$n</steps>
+                <launch kernel="add" global="$(sum.count)" args="sum $STEP"/>
+                <launch kernel="ad" global="1" args="sum $n"/>
+                <finish><launch kernel="add" global="1" args="sum"/></finish>
+                </kernel_task></job_desc>""");
+        String[] causes = {
+            "line 4: k.cl has no kernel named ad", "line 5: the kernel add(global int* sum, int n) takes 2"
+        };
+        Tool check = Tool.run(directory, "check", folder);
+        assertThat(check.out()).contains(causes).contains("must give --n", "errors: 2");
+        Tool pack = Tool.run(directory, "package", folder);
+        assertThat(pack.err()).contains(causes);
+        assertThat(new int[] {check.status(), pack.status()}).containsOnly(1);
+
+        ProcessBuilder noDevice = Tool.command(directory, "check", folder);
+        noDevice.environment().put("OCL_ICD_VENDORS", folder.toString());
+        assertThat(Tool.run(noDevice).succeeded().out()).contains("note: [k.cl] was not compiled");
+        assertThat(folder.toFile().list()).containsOnly("k.cl", "job.xml");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"heat-diffusion", "two-tasks"})
     void theGoodSamplesHaveNoWarnings(String name) throws Exception {

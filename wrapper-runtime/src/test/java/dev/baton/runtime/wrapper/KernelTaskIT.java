@@ -100,6 +100,32 @@ class KernelTaskIT extends WrapperHarness {
         assertThat(result).hasBinaryContent(numpy("<i4", -107, -108));
     }
 
+    @Test
+    void parametersSizeTheWorkOfSeveralProgramsAndAnotherValueStartsOver() throws IOException {
+        client.input("sum.cl", """
+                kernel void add(global int *cells, local int *tile, int step, uchar more, float gain) {
+                    tile[get_local_id(0)] = cells[get_global_id(0)];
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    cells[get_global_id(0)] = tile[1 - get_local_id(0)] + step + (int) (more * gain) + BIAS;
+                }""");
+        job("""
+                <kernel_task>
+                  <param name="steps" default="4"/><param name="gain" type="float"/><param name="bias" type="int"/>
+                  <source>k.cl</source>
+                  <program name="sum"><source>sum.cl</source><build_options>-DBIAS=$bias</build_options></program>
+                  <buffer name="cells" type="int" input="in" output="out"/>
+                  <local name="tile" type="int" count="$(cells.count)"/>
+                  <steps>$steps</steps>
+                  <launch program="sum" kernel="add" global="$(cells.count)" local="2" args="cells tile $STEP $(STEP % 2 * 200) $gain"/>
+                  <finish><launch kernel="seed" global="1" args="cells $(1000 * STEP)"/></finish>
+                """ + SPIN + "</kernel_task>");
+        client.start("--gain", "0.5", "--bias", "7", "--steps", "100000").awaitProgress(1e-6);
+        quit();
+        client.start("--gain", "0.5", "--bias=-2", "--steps", "3").awaitSuccess();
+        assertThat(client.log()).contains("starting over");
+        assertThat(out).hasBinaryContent(ints(2 + 97 + 3000, 1 + 97));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
                     k.cl          | broken.cl       | undeclared identifier 'oops'
@@ -109,6 +135,7 @@ class KernelTaskIT extends WrapperHarness {
                     "in"          | "float.npy"     | holds NumPy's <f4, but int needs <i4
                     "seed"        | "sow"           | has no kernel named sow
                     cells 100     | cells 0.5f      | line 7: argument 2 of the kernel seed(global int* cells, int value) must be int value, not float
+                    spare 1"      | spare $(STEP * 1e9)" | line 9: argument 3 of the kernel scale (int) must be a whole number from -2147483648 to 2147483647, but $(STEP * 1e9) is 3000000000, with STEP = 3
                     cells 100     | cells           | takes 2 arguments, not 1
                     cells 100     | 100 cells       | must be global int* cells, not int
                     "spare" type="int" | "spare" type="float" | must be global int* spare, not global float*

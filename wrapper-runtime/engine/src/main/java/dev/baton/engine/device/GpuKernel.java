@@ -5,6 +5,7 @@ import dev.baton.Kernel;
 import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuFunction;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -182,5 +183,16 @@ final class GpuKernel implements Kernel {
                 return handle;
             }
         });
+    }
+
+    @Override
+    public synchronized List<String> parameterTypes() {
+        return signature.parameters().stream()
+                .map(parameter -> switch (parameter.kind()) {
+                    case SCALAR -> parameter.type();
+                    case BUFFER, LOCAL -> parameter.type() + "*";
+                    default -> "";
+                })
+                .toList();
     }
 }

@@ -12,6 +12,7 @@ import dev.baton.shims.os.Platform;
 import dev.baton.tool.packaging.Target;
 import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
+import dev.baton.wrapper.kernel.KernelCheck;
 import dev.baton.wrapper.process.Commands;
 import dev.baton.wrapper.run.WrapperOptions;
 import java.io.IOException;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "check",
         description =
-                "Reports a job's errors and likely mistakes, and prints what it would run. Only errors give status 1.")
+                "Reports a job's errors and likely mistakes, compiles its kernels, and prints what it would run. Only errors give status 1.")
 final class CheckCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "JOB.XML", description = "The file, or its folder.")
     Path file = Path.of("job.xml");
@@ -49,11 +50,13 @@ final class CheckCommand implements Callable<Integer> {
         Slot slot = new Slot(Durable.directoryOf(path).normalize());
         boolean windows = Target.named(platform).windows();
         List<String> errors = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
         List<JobSpec.Warning> warnings = List.of();
         List<String> commands = List.of();
         try {
-            JobSpec job = JobReader.read(slot.resolve(String.valueOf(path.getFileName())));
+            Path jobXml = slot.resolve(String.valueOf(path.getFileName()));
             WrapperOptions options = WrapperOptions.parse(arguments);
+            JobSpec job = options.withParameters(JobReader.read(jobXml));
             Assignment assignment =
                     DeviceRule.assignment(new DeviceRequest(Optional.empty(), InitData.NONE, false, arguments));
             JobCheck check = new JobCheck(
@@ -69,15 +72,23 @@ final class CheckCommand implements Callable<Integer> {
             errors.addAll(check.errors);
             warnings = check.warnings;
             commands = check.commands;
+            notes.addAll(check.notes);
+            if (errors.isEmpty() && !job.kernelTasks().isEmpty()) {
+                KernelCheck.Findings compiled = CompileCheck.run(jobXml, slot.directory(), arguments);
+                errors.addAll(compiled.errors());
+                notes.addAll(compiled.notes());
+            }
         } catch (BatonException e) {
             errors.add(String.valueOf(e.getMessage()));
         }
         errors.replaceAll(error -> error.replaceFirst("^job\\.xml", Matcher.quoteReplacement(path.toString())));
         List<String> lines = new ArrayList<>(commands);
+        notes.forEach(note -> lines.add("note: " + note));
         warnings.forEach(warning -> lines.add("warning: " + path + ", line " + warning.line() + ": " + warning.text()));
         errors.forEach(error -> lines.add("error: " + error));
         lines.add("errors: " + errors.size() + ", warnings: " + warnings.size());
-        format.print(Format.object("errors", errors, "warnings", warnings, "commands", commands), lines);
+        format.print(
+                Format.object("errors", errors, "warnings", warnings, "notes", notes, "commands", commands), lines);
         return errors.isEmpty() ? 0 : 1;
     }
 }

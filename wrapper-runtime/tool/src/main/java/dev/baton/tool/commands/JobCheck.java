@@ -8,7 +8,8 @@ import dev.baton.wrapper.jobxml.JobSpec.Warning;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import dev.baton.wrapper.jobxml.TaskSpec;
-import dev.baton.wrapper.kernel.ArrayFile;
+import dev.baton.wrapper.kernel.KernelCheck;
+import dev.baton.wrapper.kernel.Plan;
 import dev.baton.wrapper.process.Commands;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ final class JobCheck {
 
     final List<Warning> warnings;
     final List<String> errors = new ArrayList<>();
+    final List<String> notes = new ArrayList<>();
     final List<String> commands = new ArrayList<>();
     private final JobSpec job;
     private final Commands maker;
@@ -116,26 +118,31 @@ final class JobCheck {
     }
 
     private void kernel(KernelSpec task) throws IOException {
-        commands.add("kernel task: " + task.steps() + " steps of "
-                + task.launches().stream().map(KernelSpec.Launch::kernel).toList() + " from " + task.sources());
+        for (KernelSpec.Param param : task.params()) {
+            if (param.value().isEmpty()) {
+                notes.add("each workunit must give --" + param.name()
+                        + ": put a sample after -- to check the numbers that need it");
+            }
+        }
         for (String source : task.sources()) {
             if (!Disk.exists(maker.slot().resolve(source))) {
                 warn(task, "the source " + source + " is not here");
             }
         }
+        Map<String, Path> inputs = KernelCheck.inputsAtHand(task, maker.slot()::resolve);
         for (KernelSpec.Buffer buffer : task.buffers()) {
-            Path input = maker.slot().resolve(buffer.input());
-            try {
-                if (!Disk.exists(input)) {
-                    warnings.add(new Warning(buffer.line(), "the input " + buffer.input() + " is not here"));
-                } else if (!buffer.input().isEmpty()) {
-                    ArrayFile.check(buffer, input);
-                }
-            } catch (BatonException e) {
-                errors.add(String.valueOf(e.getMessage()));
+            if (!buffer.input().isEmpty() && !inputs.containsKey(buffer.input())) {
+                warnings.add(new Warning(buffer.line(), "the input " + buffer.input() + " is not here"));
             }
         }
-        if (task.buffers().stream().allMatch(buffer -> buffer.output().isEmpty())) {
+        try {
+            Plan plan = Plan.of(task, name -> Optional.ofNullable(inputs.get(name)));
+            commands.add("kernel task: " + plan.extent() + " of "
+                    + task.launches().stream().map(KernelSpec.Launch::kernel).toList() + " from " + task.sources());
+        } catch (BatonException e) {
+            errors.add(String.valueOf(e.getMessage()));
+        }
+        if (task.outputs().isEmpty()) {
             warn(task, "no buffer has an output, so this task's work is thrown away");
         }
     }

@@ -75,6 +75,9 @@ final class PackageCommand implements Callable<Integer> {
     @Option(names = "--to", paramLabel = "DIR", description = "Where apps/ and templates/ go. Default: baton-package.")
     Path project = Path.of("baton-package");
 
+    @Option(names = "--no-compile", description = "Do not check the kernel tasks on this computer's device.")
+    boolean noCompile;
+
     @Mixin
     Format format = new Format();
 
@@ -95,6 +98,10 @@ final class PackageCommand implements Callable<Integer> {
                 version,
                 Target.named(platform),
                 planClass);
+        if (!noCompile
+                && folder.job().filter(job -> !job.kernelTasks().isEmpty()).isPresent()) {
+            CompileCheck.require(Objects.requireNonNull(directory));
+        }
         Path made = new AppPackage(
                         name, folder, options.app(), jdk == null ? Optional.empty() : Optional.of(Jdk.at(jdk)), ptx)
                 .write(project, anonymous, Optional.ofNullable(gpuType));

@@ -45,8 +45,8 @@ public record JobFolder(
             if (task instanceof KernelSpec kernel) {
                 kernel.buffers().forEach(buffer -> {
                     inputs.add(outputs.contains(buffer.input()) ? "" : buffer.input());
-                    outputs.add(buffer.output());
                 });
+                outputs.addAll(kernel.outputs());
             }
         }
         for (ProcessSpec task : job.processes()) {

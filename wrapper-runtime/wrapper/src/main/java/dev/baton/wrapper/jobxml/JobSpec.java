@@ -37,6 +37,27 @@ public record JobSpec(
         return all;
     }
 
+    /** The kernel tasks, in their order. */
+    public List<KernelSpec> kernelTasks() {
+        List<KernelSpec> all = new ArrayList<>();
+        for (TaskSpec task : tasks) {
+            if (task instanceof KernelSpec kernel) {
+                all.add(kernel);
+            }
+        }
+        return all;
+    }
+
+    /** Whether the workunit's command line sets parameters of kernel tasks. */
+    public boolean hasParams() {
+        for (KernelSpec task : kernelTasks()) {
+            if (!task.params().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The fraction of the job that is done before each task, and last 1. With no weights at all, tasks count alike. */
     public double[] milestones() {
         double[] sums = new double[tasks.size() + 1];

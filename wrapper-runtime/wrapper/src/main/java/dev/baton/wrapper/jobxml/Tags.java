@@ -56,15 +56,37 @@ final class Tags {
 
     private static final List<String> STRUCTURAL = List.of("task", "kernel_task", "application", "launch", "buffer");
 
+    /** Baton's own elements that have attributes. */
+    private static final List<String> ATTRIBUTED =
+            List.of("buffer", "launch", "param", "program", "local", "range", "hits", "stop_when");
+
     private final XmlNode element;
     private final List<JobSpec.Warning> warnings;
+    private final boolean inKernelTask;
     private final List<XmlNode> nodes = new ArrayList<>();
     private final Set<String> asked = new LinkedHashSet<>();
 
     Tags(XmlNode element, List<JobSpec.Warning> warnings) {
+        this(element, warnings, false);
+    }
+
+    private Tags(XmlNode element, List<JobSpec.Warning> warnings, boolean inKernelTask) {
         this.element = element;
         this.warnings = warnings;
+        this.inKernelTask = inKernelTask;
         collect(element);
+        int broken = element.text().indexOf('<');
+        if (inKernelTask && broken >= 0) {
+            throw error(
+                    line(),
+                    "<" + element.name() + "> holds a tag that cannot be read, "
+                            + Cursor.quote(element.text()
+                                    .substring(broken)
+                                    .lines()
+                                    .findFirst()
+                                    .orElse(""))
+                            + ": check its quotes, and write &lt; for < in an attribute");
+        }
     }
 
     /** The stock wrapper looks straight through tags that it does not know, so their contents count as siblings. */
@@ -73,7 +95,7 @@ final class Tags {
             if (!node.attribute() || parent.name().equals(element.name())) {
                 nodes.add(node);
             }
-            if (!KNOWN.contains(node.name())) {
+            if (!inKernelTask && !KNOWN.contains(node.name())) {
                 collect(node);
             }
         }
@@ -92,7 +114,7 @@ final class Tags {
     }
 
     Tags inside(XmlNode child) {
-        return new Tags(child, warnings);
+        return new Tags(child, warnings, inKernelTask || child.name().equals("kernel_task"));
     }
 
     List<XmlNode> all(String... names) {
@@ -101,9 +123,7 @@ final class Tags {
         List<XmlNode> found = new ArrayList<>();
         for (XmlNode node : nodes) {
             // The stock wrapper ignores attributes, so they must not start to mean something in its elements.
-            boolean counts = !node.attribute()
-                    || element.name().equals("buffer")
-                    || element.name().equals("launch");
+            boolean counts = !node.attribute() || ATTRIBUTED.contains(element.name());
             if (counts && wanted.contains(node.name())) {
                 found.add(node);
             }

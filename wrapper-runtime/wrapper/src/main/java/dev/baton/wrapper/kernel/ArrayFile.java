@@ -5,7 +5,9 @@ import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
+import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
+import dev.baton.wrapper.jobxml.NumberType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,13 +21,14 @@ import java.text.ParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A buffer's file: raw little-endian elements, or NumPy's format if the name ends in {@code .npy}. On the device an
  * array is always in C order. A file that is wrong gives a {@link BatonException}, and one that cannot be read an
  * {@link UncheckedIOException}.
  */
-public final class ArrayFile {
+final class ArrayFile {
     private static final int TILE_BYTES = 8 << 20;
     private static final int PIECE_BYTES = 1 << 20;
 
@@ -39,22 +42,34 @@ public final class ArrayFile {
         this.layout = layout;
     }
 
-    /** Checks that the file holds exactly the buffer's elements. */
-    public static ArrayFile check(Buffer buffer, Path file) {
+    /**
+     * Checks that the file holds whole elements of the buffer's type.
+     *
+     * @param count how many there must be, if the buffer says
+     */
+    static ArrayFile check(Buffer buffer, Path file, OptionalLong count) {
         try {
             if (!Disk.isRegularFile(file)) {
                 throw problem(buffer, Disk.exists(file) ? "is not a file" : "is missing");
             }
             boolean numPy = isNumPy(buffer.input());
-            NumPyHeader layout = numPy ? readHeader(buffer, file) : plainLayout(buffer);
+            int bytes = buffer.type().element().bytes();
+            NumPyHeader layout = numPy
+                    ? readHeader(buffer, file, count)
+                    : plainLayout(buffer, List.of(count.orElse(Files.size(file) / bytes)));
             long size = Files.size(file) - layout.length();
-            long wanted = buffer.count() * buffer.type().bytes();
-            // NumPy ignores what follows the array.
-            if (numPy ? size < wanted : size != wanted) {
+            BigInteger elements = elements(layout);
+            BigInteger wanted = elements.multiply(BigInteger.valueOf(bytes));
+            int surplus = BigInteger.valueOf(size).compareTo(wanted);
+            if (!numPy && count.isEmpty() && surplus != 0) {
+                throw problem(buffer, "has " + size + " bytes, which is not a whole number of " + buffer.type());
+            } else if (elements.signum() == 0) {
+                throw problem(buffer, "is empty");
+            } else if (surplus < 0 || (surplus > 0 && !numPy)) {
+                // NumPy ignores what follows the array.
                 throw problem(
                         buffer,
-                        "has " + size + " bytes of data, but " + buffer.count() + " of " + buffer.typeName() + " need "
-                                + wanted);
+                        "has " + size + " bytes of data, but " + elements + " of " + buffer.type() + " need " + wanted);
             }
             return new ArrayFile(buffer, file, layout);
         } catch (IOException e) {
@@ -62,11 +77,38 @@ public final class ArrayFile {
         }
     }
 
-    private static NumPyHeader plainLayout(Buffer buffer) {
-        return new NumPyHeader(code(buffer), false, false, List.of(buffer.count()), 0);
+    /** How many of the buffer's elements it has. */
+    long count() {
+        return elements(layout).longValueExact();
     }
 
-    private static NumPyHeader readHeader(Buffer buffer, Path file) throws IOException {
+    /** A raw file has one dimension. */
+    List<Long> shape() {
+        return layout.shape();
+    }
+
+    /** Checks that the buffer may have this shape, which has as many elements. A flat array can take any. */
+    void checkShape(List<Long> wanted) {
+        if (parts(layout) > 1) {
+            throw problem(buffer, "holds complex numbers, so the buffer has the file's shape and cannot be given one");
+        } else if (shape().size() > 1 && !shape().equals(wanted)) {
+            throw problem(buffer, "has the shape " + NumPyHeader.tuple(shape()) + ", not " + NumPyHeader.tuple(wanted));
+        }
+    }
+
+    private static BigInteger elements(NumPyHeader header) {
+        BigInteger count = BigInteger.valueOf(parts(header));
+        for (long size : header.shape()) {
+            count = count.multiply(BigInteger.valueOf(size));
+        }
+        return count;
+    }
+
+    private static NumPyHeader plainLayout(Buffer buffer, List<Long> shape) {
+        return new NumPyHeader(code(buffer), false, false, shape, 0);
+    }
+
+    private static NumPyHeader readHeader(Buffer buffer, Path file, OptionalLong count) throws IOException {
         NumPyHeader header;
         try (InputStream stream = Files.newInputStream(file)) {
             header = NumPyHeader.read(stream);
@@ -76,27 +118,23 @@ public final class ArrayFile {
         // No buffer has these types, so each goes into the one that a kernel would take it as.
         boolean fits =
                 switch (header.type()) {
-                    case "b1" -> buffer.type().bytes() == 1;
-                    case "f2" -> buffer.type().bytes() == 2;
-                    case "c8" -> buffer.type() == ElementType.FLOAT;
-                    case "c16" -> buffer.type() == ElementType.DOUBLE;
+                    case "b1" -> buffer.type().element().bytes() == 1;
+                    case "f2" -> buffer.type().element().bytes() == 2;
+                    case "c8" -> buffer.type() == NumberType.FLOAT;
+                    case "c16" -> buffer.type() == NumberType.DOUBLE;
                     default -> header.type().equals(code(buffer));
                 };
         if (!fits) {
             throw problem(
                     buffer,
-                    "holds NumPy's " + (header.bigEndian() ? ">" : "<") + header.type() + ", but " + buffer.typeName()
+                    "holds NumPy's " + (header.bigEndian() ? ">" : "<") + header.type() + ", but " + buffer.type()
                             + " needs <" + code(buffer));
         }
-        BigInteger count = BigInteger.valueOf(parts(header));
-        for (long size : header.shape()) {
-            count = count.multiply(BigInteger.valueOf(size));
-        }
-        if (!count.equals(BigInteger.valueOf(buffer.count()))) {
+        if (count.isPresent() && !elements(header).equals(BigInteger.valueOf(count.getAsLong()))) {
             throw problem(
                     buffer,
-                    "has the shape " + NumPyHeader.tuple(header.shape()) + ", which makes " + count + " of "
-                            + buffer.typeName() + ", but the count is " + buffer.count());
+                    "has the shape " + NumPyHeader.tuple(header.shape()) + ", which makes " + elements(header) + " of "
+                            + buffer.type() + ", but the count is " + count.getAsLong());
         }
         return header;
     }
@@ -118,7 +156,7 @@ public final class ArrayFile {
             if (layout.fortranOrder() && layout.shape().size() > 1) {
                 new FortranOrder(layout.shape(), width, TILE_BYTES / width).read(channel, layout.length(), sink);
             } else if (layout.bigEndian()) {
-                long total = buffer.count() * type.bytes();
+                long total = count() * type.bytes();
                 for (long done = 0; done < total; done += PIECE_BYTES) {
                     ByteBuffer piece = ByteBuffer.allocate((int) Math.min(PIECE_BYTES, total - done));
                     sink.take(done / width, Durable.read(channel, layout.length() + done, piece));
@@ -143,20 +181,20 @@ public final class ArrayFile {
         return numbers;
     }
 
-    /** What goes before the elements in the buffer's output, which has the shape and the type of its input. */
-    static byte[] header(Buffer buffer, Optional<ArrayFile> input) {
+    /** What goes before the elements in the buffer's output, which has the type of its input. */
+    static byte[] header(Buffer buffer, List<Long> shape, Optional<ArrayFile> input) {
         if (!isNumPy(buffer.output())) {
             return new byte[0];
         }
-        NumPyHeader like = input.isPresent() ? input.get().layout : plainLayout(buffer);
+        String type = input.isPresent() ? input.get().layout.type() : code(buffer);
         // A kernel may leave any byte in what began as booleans.
-        return NumPyHeader.encode(like.type().equals("b1") ? code(buffer) : like.type(), like.shape());
+        return NumPyHeader.encode(type.equals("b1") ? code(buffer) : type, shape);
     }
 
     private static String code(Buffer buffer) {
-        boolean real = buffer.type() == ElementType.FLOAT || buffer.type() == ElementType.DOUBLE;
-        return (real ? "f" : buffer.typeName().startsWith("u") ? "u" : "i")
-                + buffer.type().bytes();
+        NumberType type = buffer.type();
+        return (type.isReal() ? "f" : type.isUnsigned() ? "u" : "i")
+                + type.element().bytes();
     }
 
     private static boolean isNumPy(String name) {
@@ -168,7 +206,7 @@ public final class ArrayFile {
     }
 
     private static BatonException problem(Buffer buffer, String cause) {
-        return new BatonException("job.xml, line " + buffer.line() + ": " + buffer.input()
-                + ", the input of the buffer " + buffer.name() + ", " + cause);
+        return KernelSpec.error(
+                buffer.line(), buffer.input() + ", the input of the buffer " + buffer.name() + ", " + cause);
     }
 }

@@ -6,17 +6,14 @@ import dev.baton.Device;
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.Job;
-import dev.baton.Kernel;
 import dev.baton.Output;
-import dev.baton.Program;
-import dev.baton.Source;
 import dev.baton.State;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
-import dev.baton.wrapper.jobxml.KernelSpec.Launch;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Runs a {@code <kernel_task>}. */
 public final class KernelTask implements Baton.App {
@@ -33,21 +29,21 @@ public final class KernelTask implements Baton.App {
 
     private final KernelSpec spec;
     private final Map<String, DeviceArray<?>> arrays = new HashMap<>();
-    private final Map<String, ArrayFile> inputs = new HashMap<>();
-
-    /** A kernel that is ready to run, and the places where it takes the step's number. */
-    private static final class Bound {
-        private final Kernel kernel;
-        private final int[] stepAt;
-
-        Bound(Kernel kernel, int[] stepAt) {
-            this.kernel = kernel;
-            this.stepAt = stepAt;
-        }
-    }
+    private final List<DeviceArray<?>> poisoned = new ArrayList<>();
 
     public KernelTask(KernelSpec spec) {
         this.spec = spec;
+    }
+
+    /** Throws for what is wrong whatever the inputs, so that the tasks before this one do not run in vain. */
+    public static void checkAhead(KernelSpec task) {
+        for (KernelSpec.Param param : task.params()) {
+            if (param.value().isEmpty()) {
+                throw new BatonException("the parameter --" + param.name()
+                        + " is missing from the command line, and has no default in job.xml, line " + param.line());
+            }
+        }
+        Plan.of(task, name -> Optional.empty());
     }
 
     @Override
@@ -58,102 +54,80 @@ public final class KernelTask implements Baton.App {
                 outputs.put(buffer.name(), output(job, buffer));
             }
         }
+        Plan plan = Plan.of(spec, name -> Optional.of(job.input(name)));
         Device device = spec.api().isPresent() ? job.device(spec.api().get()) : job.device();
         State state = job.state().version(spec.digest());
         if (spec.deviceBound()) {
             state.deviceBound();
         }
-        List<DeviceArray<?>> poisoned = new ArrayList<>();
         for (Buffer buffer : spec.buffers()) {
+            Plan.Sized sized = plan.sized(buffer).orElseThrow();
             DeviceArray<?> array = buffer.scratch()
-                    ? device.array(buffer.type(), buffer.count())
-                    : declare(job, buffer, buffer.type());
+                    ? device.array(buffer.type().element(), sized.count())
+                    : declare(state, buffer.name(), buffer.type().element(), sized);
             arrays.put(buffer.name(), array);
             if (buffer.scratch() && System.getenv(POISON) != null) {
                 poisoned.add(array);
             }
         }
-        List<Source> sources = spec.sources().stream()
-                .map(name -> Source.files(name, job::resolve).options(spec.options()))
-                .toList();
-        Program program = device.compile(
-                sources.get(0), sources.subList(1, sources.size()).toArray(new Source[0]));
-        Bound[] setup = bind(program, spec.setup());
-        Bound[] step = bind(program, spec.launches());
-        Bound[] finish = bind(program, spec.finish());
-        if (!state.restore()) {
-            launch(setup, 0, List.of());
+        Binder binder = new Binder(plan, device, arrays);
+        for (KernelSpec.Program program : spec.programs()) {
+            binder.compile(program, plan.options(program.options()).orElseThrow(), job::resolve);
         }
-        job.loop(spec.steps(), number -> launch(step, number, poisoned));
-        launch(finish, spec.steps(), poisoned);
+        compute(job, plan, binder);
         for (Buffer buffer : spec.buffers()) {
             DeviceArray<?> array = Objects.requireNonNull(arrays.get(buffer.name()));
+            Plan.Sized sized = plan.sized(buffer).orElseThrow();
             Output output = outputs.get(buffer.name());
             if (output != null) {
                 output.write(stream -> {
-                    stream.write(ArrayFile.header(buffer, Optional.ofNullable(inputs.get(buffer.name()))));
+                    stream.write(ArrayFile.header(buffer, sized.shape(), sized.input()));
                     array.writeTo(stream);
                 });
             }
         }
     }
 
+    private void compute(Job job, Plan plan, Binder binder) {
+        BoundLaunch[] setup = binder.bind(spec.setup(), plan.setupSpan());
+        BoundLaunch[] step = binder.bind(spec.launches(), plan.stepSpan());
+        BoundLaunch[] finish = binder.bind(spec.finish(), plan.finishSpan());
+        Map<String, BigInteger> values = plan.values();
+        BigInteger steps = plan.value(spec.steps()).orElseThrow();
+        if (!job.state().restore()) {
+            values.put(KernelSpec.STEP, BigInteger.ZERO);
+            launch(setup, values);
+        }
+        job.loop(steps.longValue(), number -> {
+            values.put(KernelSpec.STEP, BigInteger.valueOf(number));
+            launch(step, values);
+        });
+        values.put(KernelSpec.STEP, steps);
+        launch(finish, values);
+    }
+
     /** Asks for an output before any work is done, so that one which could never be written fails the job at once. */
     private static Output output(Job job, Buffer buffer) throws IOException {
         Path folder = Durable.directoryOf(job.resolve(buffer.output()));
         if (!Disk.isDirectory(folder)) {
-            throw new BatonException("job.xml, line " + buffer.line() + ": the directory " + folder + " for the output "
-                    + buffer.output() + " is missing");
+            throw KernelSpec.error(
+                    buffer.line(), "the directory " + folder + " for the output " + buffer.output() + " is missing");
         }
         return job.output(buffer.output());
     }
 
-    private <A> DeviceArray<A> declare(Job job, Buffer buffer, ElementType<A> type) {
-        if (buffer.input().isEmpty()) {
-            return job.state().array(buffer.name(), type, buffer.count());
-        }
-        ArrayFile file = ArrayFile.check(buffer, job.input(buffer.input()));
-        inputs.put(buffer.name(), file);
-        return job.state().array(buffer.name(), type, buffer.count(), file::readInto);
+    private static <A> DeviceArray<A> declare(State state, String name, ElementType<A> type, Plan.Sized sized) {
+        return sized.input().isEmpty()
+                ? state.array(name, type, sized.count())
+                : state.array(name, type, sized.count(), sized.input().get()::readInto);
     }
 
-    private Bound[] bind(Program program, List<Launch> launches) {
-        return launches.stream().map(launch -> bind(program, launch)).toArray(Bound[]::new);
-    }
-
-    private Bound bind(Program program, Launch launch) {
-        List<Object> words = launch.arguments();
-        Object[] arguments = words.stream()
-                .map(word -> word.equals(KernelSpec.STEP)
-                        ? (Object) 0L
-                        : word instanceof String name ? arrays.get(name) : word)
-                .toArray();
-        try {
-            Kernel kernel =
-                    program.kernel(launch.kernel()).over(sizes(launch.global())).with(arguments);
-            return new Bound(
-                    launch.local().isEmpty() ? kernel : kernel.groups(sizes(launch.local())),
-                    IntStream.range(0, words.size())
-                            .filter(at -> words.get(at).equals(KernelSpec.STEP))
-                            .toArray());
-        } catch (BatonException e) {
-            throw new BatonException("job.xml, line " + launch.line() + ": " + e.getMessage(), e);
-        }
-    }
-
-    private static long[] sizes(List<Long> sizes) {
-        return sizes.stream().mapToLong(Long::longValue).toArray();
-    }
-
-    private static void launch(Bound[] launches, long step, List<DeviceArray<?>> poisoned) {
+    private void launch(BoundLaunch[] launches, Map<String, BigInteger> values) {
         for (int i = 0; i < poisoned.size(); i++) {
             poisoned.get(i).fill((byte) 0xA5);
         }
-        for (Bound launch : launches) {
-            for (int at : launch.stepAt) {
-                launch.kernel.set(at, step);
-            }
-            launch.kernel.launch();
+        for (BoundLaunch launch : launches) {
+            launch.launch(values);
         }
     }
 }

@@ -63,14 +63,16 @@ final class NamedFiles {
 
     private void add(KernelSpec task, int index) throws IOException {
         Set<String> sources = new HashSet<>(task.sources());
-        for (String name : task.sources()) {
-            if (Disk.exists(slot.resolve(name))) {
-                // Flattening the source looks up each file that it includes.
-                FlatSource.of(Source.files(name, include -> {
-                            sources.add(include);
-                            return slot.resolve(include);
-                        })
-                        .options(task.options()));
+        for (KernelSpec.Program program : task.programs()) {
+            for (String name : program.sources()) {
+                if (Disk.exists(slot.resolve(name))) {
+                    // Flattening the source looks up each file that it includes.
+                    FlatSource.of(Source.files(name, include -> {
+                                sources.add(include);
+                                return slot.resolve(include);
+                            })
+                            .options(program.options().text()));
+                }
             }
         }
         for (String name : sources) {
@@ -78,7 +80,9 @@ final class NamedFiles {
         }
         for (KernelSpec.Buffer buffer : task.buffers()) {
             read(buffer.input(), Math.min(index, firstProgram));
-            write(buffer.output(), written);
+        }
+        for (String name : task.outputs()) {
+            write(name, written);
         }
     }
 

@@ -118,9 +118,12 @@ public final class JobRun implements TaskRecovery.Job {
         try {
             JobInfo info = session.info();
             WrapperOptions options = WrapperOptions.parse(info.arguments().all());
-            JobSpec job = JobReader.read(session.slot().resolve("job.xml"));
+            JobSpec job = options.withParameters(JobReader.read(session.slot().resolve("job.xml")));
             for (JobSpec.Warning warning : job.warnings()) {
                 session.log().warning("job.xml, line " + warning.line() + ": warning: " + warning.text());
+            }
+            for (KernelSpec task : job.kernelTasks()) {
+                KernelTask.checkAhead(task);
             }
             List<String> arguments = options.forTasks(job);
             Commands commands = new Commands(

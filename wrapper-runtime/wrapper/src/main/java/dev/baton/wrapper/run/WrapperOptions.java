@@ -3,6 +3,7 @@ package dev.baton.wrapper.run;
 import dev.baton.BatonException;
 import dev.baton.device.CommandLineParts;
 import dev.baton.wrapper.jobxml.JobSpec;
+import dev.baton.wrapper.jobxml.Parameters;
 import dev.baton.wrapper.jobxml.ProcessSpec;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -25,7 +26,7 @@ public record WrapperOptions(
         List<String> unknown) {
     static final String USAGE =
             "Options: --nthreads N, --device N, --trickle SECONDS, --sporadic, --use_tstp, --api-version V,"
-                    + " --version, --passthrough_child ARGUMENT...";
+                    + " --version, --PARAMETER VALUE, --passthrough_child ARGUMENT...";
 
     public static WrapperOptions parse(List<String> arguments) {
         CommandLineParts parts = CommandLineParts.of(arguments);
@@ -51,13 +52,20 @@ public record WrapperOptions(
         return new WrapperOptions(threads, trickle, sporadic, useTstp, parts.passedOn(), List.copyOf(unknown));
     }
 
+    /** The job, with the values that the command line gives its kernel tasks' parameters. */
+    public JobSpec withParameters(JobSpec job) {
+        return job.hasParams() ? Parameters.apply(unknown, job) : job;
+    }
+
     /** The arguments for tasks with {@code append_cmdline_args}. Older wrappers needed no flag before them. */
     public List<String> forTasks(JobSpec job) {
         boolean taken = false;
         for (ProcessSpec task : job.processes()) {
             taken |= task.has(ProcessSpec.Flag.APPEND_CMDLINE_ARGS);
         }
-        if (!unknown.isEmpty() && (passedOn.isPresent() || !taken)) {
+        if (job.hasParams()) {
+            return passedOn.orElse(taken ? unknown : List.of());
+        } else if (!unknown.isEmpty() && (passedOn.isPresent() || !taken)) {
             throw new BatonException("unknown option " + unknown.get(0) + "\n" + USAGE);
         }
         return passedOn.orElse(unknown);

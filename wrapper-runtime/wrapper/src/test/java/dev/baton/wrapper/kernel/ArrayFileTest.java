@@ -8,6 +8,7 @@ import dev.baton.BatonException;
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
+import dev.baton.wrapper.jobxml.NumberType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Proxy;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +29,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArrayFileTest {
-    private static final Buffer SIX = new Buffer(3, "b", "float", ElementType.FLOAT, 6, "in.npy", "out.npy", false);
+    private static final Buffer SIX =
+            new Buffer(3, "b", NumberType.FLOAT, Optional.empty(), List.of(), "in.npy", "out.npy", false);
 
     @TempDir
     Path directory;
@@ -40,7 +43,9 @@ class ArrayFileTest {
         bytes.order(header.contains(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
         bytes.asFloatBuffer().put(new float[] {0, 1, 2, 3, 4, 5});
         return ArrayFile.check(
-                SIX, Files.write(directory.resolve("in.npy"), Arrays.copyOf(bytes.array(), bytes.position() + 24)));
+                SIX,
+                Files.write(directory.resolve("in.npy"), Arrays.copyOf(bytes.array(), bytes.position() + 24)),
+                OptionalLong.of(6));
     }
 
     private static String load(ArrayFile file) {
@@ -76,7 +81,7 @@ class ArrayFileTest {
             throws IOException {
         ArrayFile file = check(version, header);
         assertThat(load(file)).isEqualTo(loaded);
-        assertThat(new String(ArrayFile.header(SIX, Optional.of(file)), ISO_8859_1))
+        assertThat(new String(ArrayFile.header(SIX, file.shape(), Optional.of(file)), ISO_8859_1))
                 .isEqualTo("\u0093NUMPY\1\0v\0%-117s\n".formatted("{'descr': " + written));
     }
 

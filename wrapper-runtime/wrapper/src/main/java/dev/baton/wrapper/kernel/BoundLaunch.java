@@ -1,0 +1,74 @@
+package dev.baton.wrapper.kernel;
+
+import dev.baton.Kernel;
+import dev.baton.wrapper.jobxml.Expression;
+import dev.baton.wrapper.jobxml.KernelSpec.Launch;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A kernel with its sizes and arguments. Only those that change from one step to the next are set again. */
+final class BoundLaunch {
+    /** Gives an expression's value. */
+    interface Evaluator extends Function<Expression, BigInteger> {}
+
+    /**
+     * A kernel's argument.
+     *
+     * @param uses the expressions that it is made from, each with the values that it may have here
+     */
+    record Value(List<Expression> uses, Function<Evaluator, Object> make) {
+        static Value fixed(Object value) {
+            return new Value(List.of(), evaluator -> value);
+        }
+    }
+
+    private final Kernel kernel;
+    private final List<Consumer<Evaluator>> updates = new ArrayList<>();
+
+    /** Checks the arguments against the kernel. {@code initial} gives a stand-in for a value that is not known yet. */
+    BoundLaunch(Kernel kernel, Launch launch, List<Value> arguments, Evaluator initial) {
+        this.kernel = kernel;
+        Object[] first = new Object[arguments.size()];
+        for (int i = 0; i < first.length; i++) {
+            int index = i;
+            Value argument = arguments.get(i);
+            first[i] = argument.make().apply(initial);
+            if (anyVaries(argument.uses())) {
+                updates.add(evaluator -> kernel.set(index, argument.make().apply(evaluator)));
+            }
+        }
+        kernel.with(first);
+        bind(launch.global(), kernel::over, initial);
+        bind(launch.local(), kernel::groups, initial);
+    }
+
+    private void bind(List<Expression> sizes, Consumer<long[]> setter, Evaluator initial) {
+        Consumer<Evaluator> update = evaluator -> {
+            long[] values = new long[sizes.size()];
+            for (int axis = 0; axis < values.length; axis++) {
+                values[axis] = evaluator.apply(sizes.get(axis)).longValue();
+            }
+            setter.accept(values);
+        };
+        if (anyVaries(sizes)) {
+            updates.add(update);
+        } else if (!sizes.isEmpty()) {
+            update.accept(initial);
+        }
+    }
+
+    private static boolean anyVaries(List<Expression> expressions) {
+        return expressions.stream().anyMatch(Plan::varies);
+    }
+
+    void launch(Map<String, BigInteger> values) {
+        for (int i = 0; i < updates.size(); i++) {
+            updates.get(i).accept(expression -> expression.value(values));
+        }
+        kernel.launch();
+    }
+}
