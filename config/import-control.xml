@@ -159,6 +159,7 @@
     </subpackage>
     <subpackage name="compare">
       <allow pkg="dev.baton.tool.compare"/>
+      <allow class="dev.baton.tool.packaging.ServerXml"/>
       <allow pkg="org.apache.commons"/>
     </subpackage>
     <subpackage name="deploy">
@@ -166,7 +167,7 @@
       <allow pkg="dev.baton.tool.deploy"/>
       <allow pkg="dev.baton.tool.packaging"/>
       <allow class="dev.baton.tool.rehearsal.Measurements"/>
-      <allow class="dev.baton.shims.cuda.Ptx"/>
+      <allow pkg="org.apache.commons"/>
     </subpackage>
     <subpackage name="rehearsal">
       <allow pkg="dev.baton.tool.compare"/>

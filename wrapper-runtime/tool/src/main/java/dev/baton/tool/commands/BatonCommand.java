@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 /** The entry point of {@code baton}. */
 @Command(
         name = "baton",
-        description = "Runs, checks, rehearses and packages BOINC jobs.",
+        description = "Runs, checks, rehearses, packages and deploys BOINC jobs, and compares their results.",
         version = "baton " + Release.VERSION,
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
@@ -33,6 +33,7 @@ public final class BatonCommand {
             RehearseCommand.class,
             CompareCommand.class,
             PackageCommand.class,
+            DeployCommand.class,
             PtxCommand.class,
             AutoComplete.GenerateCompletion.class,
             CommandLine.HelpCommand.class);

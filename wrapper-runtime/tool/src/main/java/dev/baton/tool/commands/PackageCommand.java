@@ -3,11 +3,13 @@ package dev.baton.tool.commands;
 import dev.baton.BatonException;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Text;
+import dev.baton.tool.compare.Rules;
 import dev.baton.tool.packaging.AppFile;
 import dev.baton.tool.packaging.AppName;
 import dev.baton.tool.packaging.AppPackage;
 import dev.baton.tool.packaging.Jdk;
 import dev.baton.tool.packaging.JobFolder;
+import dev.baton.tool.packaging.PackageWarnings;
 import dev.baton.tool.packaging.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +49,7 @@ final class PackageCommand implements Callable<Integer> {
     @Option(
             names = "--plan-class",
             paramLabel = "CLASS",
-            description = "The plan class, such as opencl_nvidia. A GPU app needs one.")
+            description = "A plan class that the project has. Default: none, and baton deploy makes classes that fit.")
     String planClass = "";
 
     @Option(names = "--jdk", paramLabel = "DIR", description = "The JDK, for that platform, to make the runtime from.")
@@ -102,6 +104,11 @@ final class PackageCommand implements Callable<Integer> {
                 && folder.job().filter(job -> !job.kernelTasks().isEmpty()).isPresent()) {
             CompileCheck.require(Objects.requireNonNull(directory));
         }
+        if (directory != null && !folder.outputs().isEmpty()) {
+            Rules.in(directory).requireOutputs(folder.outputs().keySet());
+        }
+        List<String> warnings = PackageWarnings.of(name, folder, gpuType != null);
+        warnings.forEach(warning -> System.err.println("warning: " + warning));
         Path made = new AppPackage(
                         name, folder, options.app(), jdk == null ? Optional.empty() : Optional.of(Jdk.at(jdk)), ptx)
                 .write(project, anonymous, Optional.ofNullable(gpuType));
@@ -117,6 +124,8 @@ final class PackageCommand implements Callable<Integer> {
                         made.toString(),
                         "bytes",
                         bytes,
+                        "warnings",
+                        warnings,
                         "inputs",
                         inputs,
                         "outputs",

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
 import dev.baton.engine.io.Disk;
-import dev.baton.engine.xml.XmlDocument;
-import dev.baton.engine.xml.XmlNode;
+import dev.baton.tool.packaging.ServerXml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -44,33 +43,13 @@ public record OutputTemplate(List<Output> outputs) {
     }
 
     public static OutputTemplate read(Path file) throws IOException {
-        XmlDocument.checkSize(file.toString(), file);
-        return parse(file.toString(), new String(Files.readAllBytes(file), UTF_8));
-    }
-
-    public static OutputTemplate parse(String file, String text) {
-        // An older template has no element around the whole.
-        XmlNode root = XmlDocument.parse(
-                        file, "<template>" + text.replaceAll("\uFEFF|<\\?xml.*?\\?>", "") + "</template>")
-                .root();
-        List<Output> outputs = XmlSearch.descendants(root, "file_ref").stream()
+        List<Output> outputs = ServerXml.of(new String(Files.readAllBytes(file), UTF_8)).all("file_ref").stream()
                 .map(reference -> new Output(
-                        XmlSearch.text(reference, "open_name"),
-                        isSet(reference, "optional"),
-                        !isSet(reference, "no_validate")))
+                        reference.text("open_name"), reference.isSet("optional"), !reference.isSet("no_validate")))
                 .toList();
         if (outputs.isEmpty()) {
             throw new BatonException(file + " has no <file_ref>, so it is not an output template");
         }
         return new OutputTemplate(outputs);
-    }
-
-    public List<String> names() {
-        return outputs.stream().map(Output::name).toList();
-    }
-
-    private static boolean isSet(XmlNode parent, String flag) {
-        return XmlSearch.descendants(parent, flag).stream()
-                .anyMatch(node -> !node.text().equals("0"));
     }
 }

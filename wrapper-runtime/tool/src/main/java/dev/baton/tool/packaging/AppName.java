@@ -21,11 +21,11 @@ public record AppName(String app, String version, Target target, String planClas
         }
     }
 
-    int number() {
+    public int number() {
         return Integer.parseInt(version.replace(".", ""));
     }
 
-    Path below(Path project) {
+    public Path below(Path project) {
         return project.resolve("apps")
                 .resolve(app)
                 .resolve(version)

@@ -31,9 +31,6 @@ import java.util.stream.Stream;
  */
 public record AppPackage(
         AppName name, JobFolder folder, Optional<LinkedApp> app, Optional<Jdk> jdk, List<Integer> ptx) {
-    /** The server keeps an app version's description in 64 KB, and each file's entry and signature take about 600 bytes. */
-    private static final int MAX_FILES = 90;
-
     /**
      * Writes {@code apps/} and {@code templates/} below a directory, and returns the app version's own.
      *
@@ -58,6 +55,8 @@ public record AppPackage(
                     scratch,
                     (source, wanted, logical) -> addPhysicalFile(source, wanted, logical, false, staged));
             files.addAll(0, runtime.stage(name.app(), app, jdk));
+            AppVersionXml.checkSize(
+                    files.stream().map(PhysicalFile::logicalName).toList());
             Files.writeString(staged.resolve("version.xml"), AppVersionXml.version(files, app.isEmpty()));
             Path templates = Files.createDirectories(project.resolve("templates"));
             keepOrWrite(templates.resolve(name.app() + "_in"), AppVersionXml.inputTemplate(folder.inputs()));
@@ -85,10 +84,9 @@ public record AppPackage(
                     destination + " exists: an app version never changes, so give a new version or remove it");
         } else if (folder.outputs().isEmpty()) {
             throw new BatonException("the app has no result to upload: name one with --output");
-        } else if (folder.files().size() > MAX_FILES) {
-            throw new BatonException("the folder has " + folder.files().size() + " files, and a server takes about "
-                    + MAX_FILES + ": put them in a zip for <unzip_input>");
         }
+        AppVersionXml.checkSize(
+                folder.files().stream().map(AppFile::logicalName).toList());
         Stream.concat(
                         Stream.concat(folder.files().stream(), folder.inputs().stream())
                                 .map(AppFile::logicalName),

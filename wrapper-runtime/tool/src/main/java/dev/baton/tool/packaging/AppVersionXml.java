@@ -1,5 +1,8 @@
 package dev.baton.tool.packaging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.BatonException;
 import dev.baton.engine.xml.XmlText;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +12,12 @@ import java.util.Optional;
 final class AppVersionXml {
     /** A file of the app version, under its content-stamped name. The main program has no logical name. */
     record PhysicalFile(String physicalName, String logicalName, boolean copied, boolean executable) {}
+
+    /** The tags, a signature of 262 bytes, a download address of up to 100, and the hash in three physical names. */
+    private static final int BYTES_FOR_A_FILE = 640;
+
+    /** The server's APP_VERSION_XML_BLOB_SIZE, less room for the tags of the version itself. */
+    private static final int MAX_DESCRIPTION = (256 - 1) << 10;
 
     private AppVersionXml() {}
 
@@ -47,13 +56,8 @@ final class AppVersionXml {
                             + line("open_name", inputs.get(i).logicalName())
                             + copy(inputs.get(i).copied())));
         }
-        // The server's own default for memory is too small for a JVM beside a GPU driver.
-        return block(
-                "input_template",
-                infos
-                        + block(
-                                "workunit",
-                                references + line("rsc_memory_bound", "1e9") + line("rsc_disk_bound", "1e9")));
+        // It has no limits, because a value here would override the options of create_work.
+        return block("input_template", infos + block("workunit", references.toString()));
     }
 
     static String outputTemplate(Map<String, Boolean> outputs) {
@@ -72,6 +76,19 @@ final class AppVersionXml {
                             + copy(output.getValue())));
         }
         return block("output_template", infos + block("result", references.toString()));
+    }
+
+    /** Refuses files whose description, with a signature and an address for each, a server would cut short. */
+    static void checkSize(List<String> logicalNames) {
+        // Three physical names are made from each logical one.
+        long bytes = logicalNames.stream()
+                .mapToLong(name -> BYTES_FOR_A_FILE + 4L * name.getBytes(UTF_8).length)
+                .sum();
+        if (bytes > MAX_DESCRIPTION) {
+            throw new BatonException("the app has " + logicalNames.size() + " files, and a server's 256 KB for"
+                    + " describing a version hold about " + logicalNames.size() * (long) MAX_DESCRIPTION / bytes
+                    + " with such names: put them in a zip for <unzip_input>");
+        }
     }
 
     private static String role(PhysicalFile file, String nameTag) {

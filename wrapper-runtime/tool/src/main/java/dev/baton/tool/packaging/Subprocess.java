@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Runs the programs that packaging needs. */
-final class Subprocess {
+/** Runs the programs that packaging and deployment need. */
+public final class Subprocess {
     private Subprocess() {}
 
     /** Runs a program and returns what it printed. A failure gives that as the cause. */
-    static String run(ProcessBuilder builder) throws IOException {
+    public static String run(ProcessBuilder builder) throws IOException {
         builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"));
         Process process = builder.redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
