@@ -98,6 +98,25 @@ class SamplesIT {
     }
 
     @Test
+    void aLinkedAppRunsFromItsJarAndResumes() throws Exception {
+        Path jar = Tool.jarOf(GatedSum.class, directory);
+        Object[] run = {"run", "--jar", jar, "--main-class", GatedSum.class.getName(), "--", "--seed", "a b"};
+        ProcessBuilder command = Tool.command(directory, run);
+        Process process = command.start();
+        Path beat = directory.resolve("app.beat");
+        while (process.isAlive() && !Files.exists(beat)) {
+            Thread.sleep(10);
+        }
+        process.toHandle().destroy();
+        assertThat(process.errorReader().lines().toList()).contains("run the same command again to resume");
+        assertThat(process.waitFor()).isEqualTo(75);
+
+        Files.createFile(directory.resolve("app.go"));
+        assertThat(Tool.run(command).succeeded().err()).contains("resuming").doesNotContain("baton progress");
+        assertThat(directory.resolve("sum.txt")).hasContent("199990000 --seed|a b");
+    }
+
+    @Test
     void theWrappedGpuAppStartsOverOnAnotherDevice() throws Exception {
         Path job = Tool.sample("wrapped-gpu-app", directory);
         Tool.run(new ProcessBuilder("cc", "-O2", "-o", "collatz", "collatz.c", "-lOpenCL").directory(job.toFile()))

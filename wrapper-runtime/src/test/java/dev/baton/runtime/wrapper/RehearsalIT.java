@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.engine.io.Durable;
+import dev.baton.tool.rehearsal.Measurements;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,6 +75,34 @@ class RehearsalIT {
     }
 
     @Test
+    void anOutputThatDependsOnTheOrderOfThreadsFailsUnlessARuleAllowsIt() throws Exception {
+        Path job = job("""
+                <kernel_task><source>k.cl</source><steps>1</steps><local name="tile" type="int" count="4"/>
+                <buffer name="count" type="int" count="1" output="count"/>
+                <buffer name="list" type="int" count="2" output="list"/>
+                <buffer name="near" type="float" count="2" output="near.npy"/>
+                <buffer name="tiled" type="int" count="16" output="tiled"/>
+                <launch kernel="append" global="2" local="1" args="count list near"/>
+                <launch kernel="tiles" global="4 4" local="2 2" args="tiled tile"/></kernel_task>""");
+        Files.writeString(job.resolve("k.cl"), """
+                kernel void append(global int *count, global int *list, global float *near) {
+                    int at = atomic_inc(count);
+                    list[at] = get_global_id(0);
+                    near[at] = 1 + 1e-6f * get_global_id(0);
+                }
+                kernel void tiles(global int *out, local int *tile) {
+                    int at = get_global_id(1) * 4 + get_global_id(0), lane = get_local_id(1) * 2 + get_local_id(0);
+                    tile[lane] = at * 100 + get_group_id(1) * 10 + get_group_id(0);
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    out[at] = tile[(lane + 1) % 4];
+                }""");
+        Files.writeString(job.resolve("compare.xml"), "<compare><output name='near.npy' relative='1e-5'/></compare>");
+        assertThat(rehearse(1, job))
+                .contains("FAILED: list depends on the order of the threads", "when work items run in reverse order")
+                .doesNotContain("FAILED: count", "FAILED: near", "FAILED: tiled", "Identical");
+    }
+
+    @Test
     void aDeviceBoundJobStartsOverInAMoveButKeepsItsWorkThereAndBack() throws Exception {
         Path job = job("""
                 <kernel_task><source>k.cl</source><device_bound/><steps>1200</steps>
@@ -82,7 +111,11 @@ class RehearsalIT {
         Files.writeString(
                 job.resolve("k.cl"),
                 KernelTaskIT.SPIN_SOURCE + "kernel void add(global long *sum, long step) { *sum += step; }");
-        assertThat(rehearse(0, job))
+        Path saved = directory.resolve("measured");
+        assertThat(rehearse(0, job, "--save", saved.toString()))
                 .contains("move, starting over at", "move there and back at", "Identical to the unbroken run: out");
+        Measurements measured = Measurements.read(saved);
+        assertThat(measured.gpu()).isFalse();
+        assertThat(measured.memory()).isGreaterThan(20 << 20);
     }
 }

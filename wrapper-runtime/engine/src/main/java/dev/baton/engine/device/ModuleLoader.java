@@ -41,7 +41,8 @@ final class ModuleLoader {
                 : source.api() == Api.CUDA ? GpuContext.Language.CUDA_C : GpuContext.Language.OPENCL_C;
     }
 
-    GpuModule load(OpenDevice device, FlatSource flat) {
+    GpuModule load(OpenDevice device, FlatSource given) {
+        FlatSource flat = ReversedThreads.applyTo(given);
         watchdog.unfamiliar(true);
         Source source = flat.source();
         List<String> key = new ArrayList<>(device.info().fingerprint().kernelKey());

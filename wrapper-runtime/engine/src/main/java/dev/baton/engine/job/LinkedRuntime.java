@@ -79,6 +79,7 @@ public final class LinkedRuntime implements JobRuntime {
             arguments = Arguments.without("--device", session.info().arguments().all());
             directory = slot.state("app");
             finish = new FinishRecord(slot, session.info(), directory, arguments);
+            RunCommandLink.attach(session, directory);
         }
 
         EngineJob job(Consumer<EngineJob> onClose) {

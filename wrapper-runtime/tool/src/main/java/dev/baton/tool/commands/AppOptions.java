@@ -2,7 +2,6 @@ package dev.baton.tool.commands;
 
 import dev.baton.BatonException;
 import dev.baton.tool.packaging.JobFolder;
-import dev.baton.tool.packaging.LinkedApp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What to rehearse or package: a job folder, or a linked app's jars. */
-final class AppOptions {
+final class AppOptions extends JarOptions {
     @Parameters(
             index = "0",
             arity = "0..1",
@@ -21,24 +20,6 @@ final class AppOptions {
             description = "The folder with job.xml; or with --jar, one with the app's other files.")
     @Nullable
     Path directory;
-
-    @Option(
-            names = "--jar",
-            paramLabel = "FILE",
-            description = "A jar of a linked app. Repeat it for the app's libraries.")
-    List<Path> jars = new ArrayList<>();
-
-    @Option(
-            names = "--main-class",
-            paramLabel = "CLASS",
-            description = "The linked app's main class. Default: that of the first jar's manifest.")
-    String mainClass = "";
-
-    @Option(
-            names = "--java-option",
-            paramLabel = "OPTION",
-            description = "An option for the linked app's JVM, such as -Xmx2g.")
-    List<String> javaOptions = new ArrayList<>();
 
     @Option(
             names = "--input",
@@ -51,24 +32,6 @@ final class AppOptions {
             paramLabel = "NAME",
             description = "A result file. Default: buffers' outputs, and the output zip or else stdout files.")
     List<String> outputs = new ArrayList<>();
-
-    Optional<LinkedApp> app() throws IOException {
-        if (jars.isEmpty()) {
-            return Optional.empty();
-        }
-        String main = mainClass;
-        if (main.isEmpty()) {
-            try (java.util.jar.JarFile jar =
-                    new java.util.jar.JarFile(jars.get(0).toFile())) {
-                main = Optional.ofNullable(jar.getManifest())
-                        .map(manifest -> manifest.getMainAttributes().getValue("Main-Class"))
-                        .orElseThrow(() -> new BatonException(jars.get(0) + " names no main class: give --main-class"));
-            }
-        }
-        LinkedApp app = new LinkedApp(jars, main, javaOptions);
-        app.check();
-        return Optional.of(app);
-    }
 
     JobFolder folder() throws IOException {
         Optional<Path> given = Optional.ofNullable(directory).map(Format::directory);

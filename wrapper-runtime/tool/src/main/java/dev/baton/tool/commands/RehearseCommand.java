@@ -7,8 +7,10 @@ import dev.baton.engine.io.Jvm;
 import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.Place;
+import dev.baton.tool.compare.Rules;
 import dev.baton.tool.packaging.JobFolder;
 import dev.baton.tool.packaging.LinkedApp;
+import dev.baton.tool.rehearsal.Measurements;
 import dev.baton.tool.rehearsal.Rehearsal;
 import dev.baton.tool.rehearsal.Workunit;
 import dev.baton.wrapper.process.CommandLine;
@@ -30,7 +32,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "rehearse",
         description =
-                "Runs a job, a linked app or a packaged app version through a suspension, a quit, a kill, a TERM and changes of device, and compares its results with an unbroken run's.")
+                "Runs a job, a linked app or a packaged app version through a suspension, a quit, a kill, a TERM, changes of device and other orders of its threads, and compares its results with an unbroken run's.")
 final class RehearseCommand implements Callable<Integer> {
     @Mixin
     AppOptions options = new AppOptions();
@@ -59,19 +61,27 @@ final class RehearseCommand implements Callable<Integer> {
     @Nullable
     Double swap;
 
+    @Option(
+            names = "--save",
+            paramLabel = "FILE",
+            description = "Where to write the measurements, if the job passes, for 'baton deploy --rehearsal'.")
+    @Nullable
+    Path save;
+
     @Mixin
     Format format = new Format();
 
     @Override
     public Integer call() throws IOException {
         Workunit workunit = workunit();
+        if (save != null) {
+            Format.directory(Durable.directoryOf(save));
+        }
         Path work = Files.createTempDirectory("baton-rehearsal");
         Rehearsal.Findings findings = new Rehearsal(
                         workunit, work, Place.available(), Platform.current(), Clock.SYSTEM, System.err::println)
-                .run();
-        // A client aborts a job that passes a bound, so each has a wide margin.
-        long memory = 2 * findings.memory();
-        long disk = Math.max(100 << 20, 2 * findings.disk());
+                .run(commandLine);
+        Measurements measured = findings.measurements();
         List<String> lines = new ArrayList<>();
         for (Rehearsal.Event event : findings.events()) {
             lines.add(event.action() + " at " + Math.round(100 * event.progress()) + "%: "
@@ -81,14 +91,20 @@ final class RehearseCommand implements Callable<Integer> {
         findings.problems().forEach(problem -> lines.add("FAILED: " + problem));
         if (findings.problems().isEmpty()) {
             Durable.deleteTree(work);
-            lines.add("Identical to the unbroken run: "
+            lines.add((findings.exact() ? "Identical to" : "In agreement, by " + Rules.FILE + ", with")
+                    + " the unbroken run: "
                     + String.join(", ", findings.outputs().keySet()));
-            lines.add("Measured: " + Text.fixed(findings.seconds(), 1) + " s, " + Text.size(findings.memory())
-                    + " of memory, " + Text.size(findings.disk()) + " of disk");
-            lines.add("For the workunit: <rsc_memory_bound>" + memory + "</rsc_memory_bound> <rsc_disk_bound>" + disk
-                    + "</rsc_disk_bound>");
-            lines.add("For the plan class: <avg_ncpus>" + Text.fixed(Math.max(0.01, findings.cpuShare()), 2)
-                    + "</avg_ncpus>");
+            lines.add("Measured on " + measured.device() + ": " + Text.fixed(measured.seconds(), 1) + " s, "
+                    + Text.fixed(measured.cpuShare(), 2) + " of a core, " + Text.size(measured.memory())
+                    + " of memory, " + Text.size(measured.disk()) + " of disk");
+            lines.add("For the workunit: <rsc_memory_bound>" + measured.memoryBound()
+                    + "</rsc_memory_bound> <rsc_disk_bound>" + measured.diskBound() + "</rsc_disk_bound>");
+            if (save == null) {
+                lines.add("To have 'baton deploy' set the limits from these, rehearse with --save FILE");
+            } else {
+                measured.write(save);
+                lines.add("Saved for: baton deploy --rehearsal " + save);
+            }
         } else {
             lines.add("The runs are kept in " + work);
         }
@@ -99,9 +115,9 @@ final class RehearseCommand implements Callable<Integer> {
                         "findings",
                         findings,
                         "rscMemoryBound",
-                        memory,
+                        measured.memoryBound(),
                         "rscDiskBound",
-                        disk),
+                        measured.diskBound()),
                 lines);
         return findings.problems().isEmpty() ? 0 : 1;
     }

@@ -9,6 +9,7 @@ import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Log;
+import dev.baton.tool.packaging.LinkedApp;
 import dev.baton.wrapper.run.JobRun;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,21 +17,44 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
-        description = "Runs a job in its folder, with no client. Ctrl-C or TERM saves, and running again resumes.")
+        description =
+                "Runs a job in its folder, or a linked app, with no client. Ctrl-C or TERM saves, and running again resumes.")
 final class RunCommand implements Callable<Integer> {
-    @Parameters(index = "0", paramLabel = "DIR", description = "The folder with job.xml.")
-    Path directory = Path.of(".");
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "DIR",
+            description = "The folder with job.xml; or with --jar, the one to run in. Default with --jar: this one.")
+    @Nullable
+    String first;
 
-    @Parameters(index = "1..*", paramLabel = "ARGUMENT", description = "The wrapper's arguments, after --.")
+    @Parameters(
+            index = "1..*",
+            paramLabel = "ARGUMENT",
+            description = "The workunit's command line and the wrapper's options, after --.")
     List<String> arguments = new ArrayList<>();
+
+    @Mixin
+    JarOptions jars = new JarOptions();
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
 
     @Option(names = "--device", paramLabel = "N", description = "The device, as 'baton devices' numbers them.")
     @Nullable
@@ -39,18 +63,38 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--again",
             description =
-                    "Run the job from its start. The files that the earlier run made are moved to baton_state/earlier.")
+                    "Run the job from its start. The files that a job folder's earlier run made are moved to baton_state/earlier.")
     boolean again;
 
     @Override
     public Integer call() throws IOException {
-        Slot slot = new Slot(Format.directory(directory).toRealPath());
-        if (!Disk.exists(slot.file("job.xml"))) {
-            throw new BatonException("there is no job.xml in " + directory);
+        CommandLine line = Objects.requireNonNull(spec).commandLine();
+        Optional<LinkedApp> app = jars.app();
+        List<String> typed = line.getParseResult().originalArgs();
+        // A linked app needs no folder, so the first word after -- may be its own.
+        if (app.isPresent() && typed.contains("--") && typed.size() - typed.indexOf("--") > arguments.size() + 1) {
+            arguments.add(0, Objects.requireNonNull(first));
+            first = null;
+        } else if (app.isEmpty() && first == null) {
+            throw new ParameterException(line, "Give a job folder, or a linked app's --jar");
         }
+        Path directory = Format.directory(Path.of(first == null ? "." : first));
         List<String> all = new ArrayList<>(device == null ? List.of() : List.of("--device", device.toString()));
         all.addAll(arguments);
         ProgressBar bar = new ProgressBar();
+        int status =
+                app.isPresent() ? AppProcess.run(app.get(), directory, all, again, bar) : runJob(directory, all, bar);
+        if (status == Ending.TRY_AGAIN) {
+            bar.print("run the same command again" + (again ? ", without --again," : "") + " to resume");
+        }
+        return status;
+    }
+
+    private int runJob(Path directory, List<String> all, ProgressBar bar) throws IOException {
+        Slot slot = new Slot(directory.toRealPath());
+        if (!Disk.exists(slot.file("job.xml"))) {
+            throw new BatonException("there is no job.xml in " + directory);
+        }
         long logged = Disk.sizeBelow(slot.file(Slot.LOG));
         Session session;
         try {
@@ -67,9 +111,6 @@ final class RunCommand implements Callable<Integer> {
             showTaskErrors(slot, logged, bar);
         }
         session.exit().conclude(outcome);
-        if (Ending.commandStatus(outcome) == Ending.TRY_AGAIN) {
-            bar.print("run the same command again to resume");
-        }
         return Ending.commandStatus(outcome);
     }
 

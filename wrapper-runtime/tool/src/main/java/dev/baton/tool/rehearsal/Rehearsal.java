@@ -1,5 +1,6 @@
 package dev.baton.tool.rehearsal;
 
+import dev.baton.engine.device.ReversedThreads;
 import dev.baton.engine.io.Clock;
 import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
@@ -7,18 +8,23 @@ import dev.baton.testkit.Exit;
 import dev.baton.testkit.Exit.Verdict;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.Report;
+import dev.baton.tool.compare.Rules;
 import dev.baton.wrapper.kernel.KernelTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Runs a job unbroken, then interrupted, then moved between devices, and compares the results. */
+/** Runs a job unbroken, then interrupted, moved between devices and with its threads in other orders, and compares the results. */
 public final class Rehearsal {
-    static final String MISSING = "missing";
+    /** More threads than cores still interrupt each other. */
+    private static final int THREADS =
+            Math.min(8, Math.max(4, Runtime.getRuntime().availableProcessors()));
 
     /** With no progress to go by, a job must have run this long for an interruption to test anything. */
     private static final double LEAST_SECONDS = 0.25;
@@ -31,20 +37,20 @@ public final class Rehearsal {
     public record Event(String action, double progress, double lostSeconds) {}
 
     /**
-     * What was found. The sizes are measured peaks, in bytes.
+     * What was found.
      *
      * @param problems each way in which the job is not safe to deploy
      * @param notes what could not be tried
+     * @param outputs the size of each that was compared
+     * @param exact whether they all had to be identical
      */
     public record Findings(
             List<String> problems,
             List<String> notes,
             List<Event> events,
             Map<String, String> outputs,
-            double seconds,
-            double cpuShare,
-            long memory,
-            long disk) {}
+            boolean exact,
+            Measurements measurements) {}
 
     private final Workunit workunit;
     private final Path work;
@@ -55,7 +61,8 @@ public final class Rehearsal {
     private final List<String> problems = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
-    private Map<String, String> expected = Map.of();
+    private final Set<String> unstable = new HashSet<>();
+    private Reference reference = new Reference(Rules.EXACT, Map.of());
     private double seconds;
     private long disk;
     private boolean steadyProgress;
@@ -75,33 +82,79 @@ public final class Rehearsal {
         this.narrator = narrator;
     }
 
-    public Findings run() throws IOException {
-        double cpu;
-        long memory;
-        narrator.accept("Running unbroken on " + places.get(0).name());
-        try (Trial trial = trial("unbroken")) {
-            trial.client.set("checkpoint_period", 60);
-            trial.start(places.get(0));
-            boolean succeeded = finish(trial, "unbroken");
-            expected = succeeded ? trial.results() : Map.of();
-            seconds = trial.seconds();
-            cpu = trial.client.report().cpu();
-            memory = trial.memory();
-            steadyProgress = trial.client.reports().stream()
+    /** {@code commandLine} is the workunit's, for the record. */
+    public Findings run(String commandLine) throws IOException {
+        Place home = places.get(0);
+        narrator.accept("Running unbroken on " + home.name());
+        try (Trial first = trial("unbroken")) {
+            Rules rules = first.results.rules();
+            first.client.set("checkpoint_period", 60);
+            first.start(home);
+            if (finish(first, "unbroken")) {
+                reference = new Reference(rules, first.results.files());
+                problems.addAll(reference.problems());
+            }
+            seconds = first.seconds();
+            steadyProgress = first.client.reports().stream()
                             .mapToDouble(Report::fraction)
                             .distinct()
                             .count()
                     > 4;
-            if (succeeded && expected.isEmpty()) {
-                problems.add("the job wrote no output: name one with --output");
+            if (problems.isEmpty()) {
+                interruptAndMove();
+                if (first.compiledOpenCl()) {
+                    reorder();
+                }
+            }
+            Measurements measured = new Measurements(
+                    home.name(),
+                    onGpu(),
+                    seconds,
+                    first.client.report().cpu() / seconds,
+                    first.memory(),
+                    disk,
+                    first.deviceMemory(),
+                    commandLine);
+            return new Findings(problems, notes, events, reference.sizes(), rules.equals(Rules.EXACT), measured);
+        }
+    }
+
+    private boolean onGpu() {
+        return places.get(0).initData().containsKey("gpu_type");
+    }
+
+    /** On a CPU the other runs have one core, where work items always run in the same order, and never at once. */
+    private void reorder() throws IOException {
+        narrator.accept("Running with the work items in reverse order");
+        try (Trial trial = trial("reversed")) {
+            trial.client.environment(ReversedThreads.VARIABLE, "1");
+            checkOrder(trial, "reversed", "when work items run in reverse order");
+        }
+        if (!onGpu()) {
+            narrator.accept("Running on " + THREADS + " threads at once");
+            try (Trial trial = trial("parallel")) {
+                trial.client.set("ncpus", THREADS).environment("POCL_MAX_PTHREAD_COUNT", String.valueOf(THREADS));
+                checkOrder(trial, "parallel", "on " + THREADS + " threads");
+            }
+            if (Runtime.getRuntime().availableProcessors() == 1) {
+                notes.add("with one core no two threads ran at the same moment, so a missing atomic may go unseen");
             }
         }
-        expected.forEach((name, checksum) ->
-                problems.addAll(checksum.equals(MISSING) ? List.of("the job did not write " + name) : List.of()));
-        if (problems.isEmpty()) {
-            interruptAndMove();
+    }
+
+    private void checkOrder(Trial trial, String run, String when) throws IOException {
+        trial.client.set("checkpoint_period", 60);
+        trial.start(places.get(0));
+        if (finish(trial, run)) {
+            reference.differences(trial.results.files()).forEach((name, where) -> {
+                // One that has differed in the usual order too tells nothing about the order.
+                if (unstable.add(name)) {
+                    problems.add(name + " depends on the order of the threads, so GPUs will disagree on it. It differs "
+                            + when + ": " + where + ". Use hits or atomics on whole numbers, or give it a rule in "
+                            + Rules.FILE);
+                }
+            });
         }
-        return new Findings(problems, notes, events, expected, seconds, cpu / seconds, memory, disk);
     }
 
     private void interruptAndMove() throws IOException {
@@ -270,12 +323,14 @@ public final class Rehearsal {
         if (!finish(trial, run)) {
             return false;
         }
-        Map<String, String> found = trial.results();
-        expected.forEach((name, checksum) -> {
-            if (!checksum.equals(found.get(name))) {
-                problems.add(name + " differs after the " + run + " run: " + found.getOrDefault(name, MISSING)
-                        + ", but unbroken " + checksum
-                        + (run.equals("interrupted") ? "" : " (floating-point results can differ between devices)"));
+        boolean moved = !run.equals("interrupted");
+        String hint = moved
+                ? " (if rounding differs between devices, give a tolerance in " + Rules.FILE + ")"
+                : onGpu() ? " (on a GPU, the order of the threads can be the cause too)" : "";
+        reference.differences(trial.results.files()).forEach((name, where) -> {
+            problems.add(name + " differs after the " + run + " run: " + where + hint);
+            if (!moved) {
+                unstable.add(name);
             }
         });
         return true;

@@ -16,13 +16,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
 /** One run of a job from start to finish, watched for what it uses and for what each interruption costs it. */
 final class Trial implements AutoCloseable {
     private static final long SAMPLE_NANOS = 200_000_000;
     private static final long SUSPENSION_NANOS = 500_000_000;
+
+    private static final Pattern DEVICE_MEMORY = Pattern.compile("device memory: (\\d{1,18}) bytes");
+    private static final Pattern COMPILED = Pattern.compile("(?i)(?<!\\.cu|\\.ptx): compiled in \\d+ ms");
 
     /** A way to stop a job. */
     enum Stop {
@@ -44,9 +47,9 @@ final class Trial implements AutoCloseable {
     }
 
     final StandInClient client;
+    final Results results;
     private final Platform platform;
     private final Clock clock;
-    private final Results results;
 
     /** The last has no reports or log until the next interruption, or the end. */
     private final List<Interruption> interruptions = new ArrayList<>();
@@ -67,6 +70,8 @@ final class Trial implements AutoCloseable {
         client = workunit.install(directory).patience(Duration.ofDays(30));
         // At the lowest priority, the times would show how busy this computer is.
         client.set("no_priority_change", 1);
+        // The runs share it, so that only the first waits for the compiler.
+        client.environment("POCL_CACHE_DIR", directory.resolveSibling("pocl").toString());
         results = new Results(workunit, new Slot(client.slot()));
         lastSample = clock.nanos() - SAMPLE_NANOS;
     }
@@ -204,8 +209,19 @@ final class Trial implements AutoCloseable {
         return disk;
     }
 
-    Map<String, String> results() throws IOException {
-        return results.checksums();
+    /** The most that its arrays took on a device, as the engine logs it; 0 if it has not. */
+    long deviceMemory() {
+        return DEVICE_MEMORY
+                .matcher(client.log())
+                .results()
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .max()
+                .orElse(0);
+    }
+
+    /** Whether the engine has compiled OpenCL C for it. */
+    boolean compiledOpenCl() {
+        return COMPILED.matcher(client.log()).find();
     }
 
     @Override
