@@ -6,6 +6,7 @@ import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -43,10 +44,30 @@ public final class BatonCommand {
     public static void main(String[] args) {
         int status = execute(args);
         System.out.flush();
+        if (compares(args)) {
+            // It has loaded no native code, and loading some only to exit would take longer than the comparison.
+            Runtime.getRuntime().halt(status);
+        }
         Platform.current().exitNow(status);
     }
 
     static int execute(String... args) {
+        // Any other status from a comparison is a verdict.
+        int failed = compares(args) ? CompareCommand.NO_VERDICT : 1;
+        try {
+            // A server calls three times for each workunit, and picocli would take most of that time.
+            Optional<CompareCommand> validator = CompareCommand.ofValidator(args);
+            return validator.isPresent() ? validator.get().call() : parseAndExecute(args, failed);
+        } catch (IOException | RuntimeException | VirtualMachineError | LinkageError problem) {
+            return report(problem, failed);
+        }
+    }
+
+    private static boolean compares(String... args) {
+        return args.length > 0 && args[0].equals("compare");
+    }
+
+    private static int parseAndExecute(String[] args, int failed) {
         CommandLine line = new CommandLine(new BatonCommand());
         // Building a command's model is most of the start-up time, so only the one that is called gets it.
         List<Class<?>> called = COMMANDS.stream()
@@ -55,19 +76,17 @@ public final class BatonCommand {
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         (called.isEmpty() ? COMMANDS : called).forEach(line::addSubcommand);
-        line.setExpandAtFiles(false).setExecutionExceptionHandler((problem, command, parsed) -> {
-            if (!(problem instanceof BatonException || problem instanceof IOException)) {
-                throw problem;
-            }
+        return line.setExpandAtFiles(false)
+                .setExecutionExceptionHandler((problem, command, parsed) -> report(problem, failed))
+                .execute(args);
+    }
+
+    private static int report(Throwable problem, int status) {
+        if (problem instanceof BatonException || problem instanceof IOException) {
             System.err.println("baton: " + (problem instanceof IOException io ? Text.cause(io) : problem.getMessage()));
-            return command.getCommandSpec().exitCodeOnExecutionException();
-        });
-        try {
-            return line.execute(args);
-        } catch (VirtualMachineError | LinkageError e) {
-            // The JVM's own status for these is 1, which from a comparison means that the results differ.
-            System.err.println("baton: " + e);
-            return called.contains(CompareCommand.class) ? CompareCommand.NO_VERDICT : 1;
+        } else {
+            problem.printStackTrace(System.err);
         }
+        return status;
     }
 }

@@ -80,6 +80,27 @@ final class CompareCommand implements Callable<Integer> {
     @Mixin
     Format format = new Format();
 
+    /** The command, if the arguments are just as a deployed validator's scripts give them. */
+    static Optional<CompareCommand> ofValidator(String... args) {
+        int options = 6;
+        if (args.length <= options
+                || !List.of(args[0], args[1], args[3]).equals(List.of("compare", "--template", "--rules"))
+                || !List.of("--", "--alone").contains(args[5])) {
+            return Optional.empty();
+        }
+        CompareCommand command = new CompareCommand();
+        command.template = Path.of(args[2]);
+        command.rulesFile = Path.of(args[4]);
+        command.alone = args[5].equals("--alone");
+        for (int i = options; i < args.length; i++) {
+            if (args[i].startsWith("-")) {
+                return Optional.empty();
+            }
+            command.files.add(Path.of(args[i]));
+        }
+        return Optional.of(command);
+    }
+
     @Override
     public Integer call() throws IOException {
         if (!alone && files.size() % 2 != 0) {

@@ -59,7 +59,7 @@ record GpuNeeds(boolean kernels, Optional<Integer> openCl, boolean doubles, Opti
     private static final Pattern COMMENT = Pattern.compile("//[^\n]*|(?s:/\\*.*?\\*/)");
     private static final Pattern DOUBLE = Pattern.compile("\\bdouble(2|3|4|8|16)?\\b");
     private static final Pattern STANDARD = Pattern.compile("-cl-std=CL(\\d)\\.(\\d)");
-    private static final Pattern KERNEL_FILE = Pattern.compile("(?!dev/baton/(shims|engine)/).*\\.(cl|cu|ptx|h|clh)");
+    private static final Pattern KERNEL_FILE = Pattern.compile(".*\\.(cl|cu|ptx|h|clh)");
 
     static GpuNeeds of(PackagedApp.Version version) throws IOException {
         Map<String, String> code = code(version.files());
@@ -163,18 +163,30 @@ record GpuNeeds(boolean kernels, Optional<Integer> openCl, boolean doubles, Opti
             if (KERNEL_FILE.matcher(file.getKey()).matches()) {
                 code.put(file.getKey(), ServerFiles.read(file.getValue()));
             } else if (file.getKey().endsWith(".jar") && !files.containsKey("job.xml")) {
-                try (ZipFile jar = new ZipFile(file.getValue().toFile())) {
-                    for (ZipEntry entry : jar.stream().toList()) {
-                        if (KERNEL_FILE.matcher(entry.getName()).matches()) {
-                            try (InputStream stream = jar.getInputStream(entry)) {
-                                code.put(entry.getName(), new String(stream.readAllBytes(), ISO_8859_1));
-                            }
+                addFromJar(file.getValue(), code);
+            }
+        }
+        code.replaceAll((name, text) -> COMMENT.matcher(text).replaceAll(" "));
+        return code;
+    }
+
+    /** A class that has a kernel in a string counts as a source in that kernel's language. */
+    private static void addFromJar(Path file, Map<String, String> code) throws IOException {
+        try (ZipFile jar = new ZipFile(file.toFile())) {
+            for (ZipEntry entry : jar.stream().toList()) {
+                String name = entry.getName();
+                boolean isClass = name.endsWith(".class");
+                if (isClass || KERNEL_FILE.matcher(name).matches()) {
+                    try (InputStream stream = jar.getInputStream(entry)) {
+                        String text = new String(stream.readAllBytes(), ISO_8859_1);
+                        if (!isClass) {
+                            code.put(name, text);
+                        } else if (text.contains("kernel void") || text.contains("__global__")) {
+                            code.put(name + (text.contains("__global__") ? ".cu" : ".cl"), text);
                         }
                     }
                 }
             }
         }
-        code.replaceAll((name, text) -> COMMENT.matcher(text).replaceAll(" "));
-        return code;
     }
 }

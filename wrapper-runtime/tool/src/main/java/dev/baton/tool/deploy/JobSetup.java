@@ -92,8 +92,8 @@ record JobSetup(Path project, PackagedApp app, Changes changes, Path baton) {
                 rules.isPresent() ? ServerFiles.read(rules.get()) : "<compare>\n</compare>\n");
         String check = app.name() + "_check_result";
         String compare = app.name() + "_compare_results";
-        changes.provide("bin/" + check, script("--alone "));
-        changes.provide("bin/" + compare, script(""));
+        changes.provide("bin/" + check, script("--alone"));
+        changes.provide("bin/" + compare, script("--"));
         String options = "--init_script " + check + " --compare_script " + compare;
 
         String before = ServerFiles.read(project.resolve("config.xml"));
@@ -120,7 +120,7 @@ record JobSetup(Path project, PackagedApp app, Changes changes, Path baton) {
         // bin/start tells daemons apart by these files, whose default names come from the program's.
         String daemon = """
                 <daemon>
-                    <cmd>script_validator -d 2 --app %1$s %2$s</cmd>
+                    <cmd>script_validator -d 3 --app %1$s %2$s</cmd>
                     <output>%1$s_validator.log</output>
                     <pid_file>%1$s_validator.pid</pid_file>
                     <lock_file>%1$s_validator.lock</lock_file>
@@ -145,10 +145,10 @@ record JobSetup(Path project, PackagedApp app, Changes changes, Path baton) {
                 .min((one, other) -> Boolean.compare(one.isSet("disabled"), other.isSet("disabled")));
     }
 
-    private String script(String options) throws IOException {
+    private String script(String ending) throws IOException {
         String quoted = "'" + baton.toString().replace("'", "'\\''") + "'";
         return Template.filled(
                 SCRIPTS + "validate.sh",
-                Map.of("BATON", new String(quoted.getBytes(UTF_8), ISO_8859_1), "OPTIONS", options, "APP", app.name()));
+                Map.of("BATON", new String(quoted.getBytes(UTF_8), ISO_8859_1), "ENDING", ending, "APP", app.name()));
     }
 }

@@ -51,6 +51,26 @@ class CompareCommandTest {
     }
 
     @Test
+    void aValidatorsCallsGiveTheSameStatuses() throws IOException {
+        Path template = file("out", "<file_ref><open_name>a</open_name></file_ref>");
+        Path rules = file("rules", "<compare><output name='a' type='half'/></compare>");
+        Path whole = file("whole", "12");
+        Path cut = file("cut", "1");
+        assertThat(compare("--template", template, "--rules", rules, "--", whole, whole))
+                .isZero();
+        assertThat(compare("--template", template, "--rules", rules, "--", whole, cut))
+                .isEqualTo(1);
+        assertThat(compare("--template", template, "--rules", rules, "--", whole))
+                .isEqualTo(3);
+        assertThat(compare("--template", template, "--rules", rules, "--alone", whole))
+                .isZero();
+        assertThat(compare("--template", template, "--rules", rules, "--alone", cut))
+                .isEqualTo(1);
+        assertThat(compare("--template", template, "--rules", rules, "--alone", directory))
+                .isEqualTo(3);
+    }
+
+    @Test
     void aTemplateNamesAServersFiles() throws IOException {
         Path template = file("out", """
                 <file_info><name><OUTFILE_0/></name></file_info>

@@ -107,7 +107,7 @@ class DeploymentTest {
         project.deploy();
         project.edit("templates/heat_in", "<workunit>", "<workunit><rsc_disk_bound>7e9</rsc_disk_bound>");
         project.edit("bin/heat_create_work", "--min_quorum 2", "--min_quorum 3");
-        project.edit("config.xml", "script_validator -d 2", "script_validator -d 3");
+        project.edit("config.xml", "script_validator -d 3", "script_validator -d 2");
         project.edit("plan_class_spec.xml", "<gpu_type>amd", "<ngpus>0.5</ngpus><gpu_type>amd");
         project.write(AMD_VERSION + "/version.xml", "<version><beta/></version>");
         String config = project.read("config.xml");

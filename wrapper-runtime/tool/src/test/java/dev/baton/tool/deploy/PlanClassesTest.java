@@ -99,6 +99,18 @@ class PlanClassesTest {
     }
 
     @Test
+    void aKernelInAJavaStringCountsToo() throws IOException {
+        ByteArrayOutputStream jar = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(jar)) {
+            zip.putNextEntry(new ZipEntry("Orbits.class"));
+            zip.write("\1\0\40kernel void k(global double *x) {}".getBytes(ISO_8859_1));
+        }
+        assertThat(classesFor(LINUX, Map.of("baton-app-1.jar", jar.toString(ISO_8859_1)))
+                        .get("opencl_amd_heat"))
+                .contains("<double_precision_fp>");
+    }
+
+    @Test
     void anAppsNameCannotMakeItsClassLookLikeAnotherVendors() throws IOException {
         project.app = "simulation";
         assertThat(classesFor(LINUX, job("k.cl", "")).keySet())
