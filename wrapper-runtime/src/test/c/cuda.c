@@ -16,9 +16,10 @@ enum { BLOCKING_SYNC = 4, JIT_INPUT_PTX = 1, JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SI
 #define IN_CONTEXT REQUIRE(context && current == context); if (trouble()) return trouble()
 #define LINKED "stand-in cubin\n"
 
-static int started, events, stream, *context;
+static int started, events, stream, side_stream, *context;
 static __thread int *current;
-static struct { char *start; size_t size; } blocks[BLOCKS];
+// A block is in use until the card has finished the last work that touched it.
+static struct { char *start; size_t size; long used_until; } blocks[BLOCKS];
 struct module { char *image; size_t size; };
 struct function { const char *image, *name; };
 
@@ -34,13 +35,17 @@ static int trouble(void) {
 // Device addresses are no host addresses, so that mixing them up shows.
 static uint64_t on_device(void *host) { return (uint64_t) host | 1UL << 60; }
 
-static void *on_host(uint64_t address, size_t size) {
+static int block_of(uint64_t address, size_t size) {
     for (int i = 0; i < BLOCKS; i++) {
         uint64_t start = on_device(blocks[i].start);
-        if (address >= start && address + size <= start + blocks[i].size) return blocks[i].start + (address - start);
+        if (address >= start && address + size <= start + blocks[i].size) return i;
     }
-    REQUIRE(!"the range is inside an allocation");
-    return NULL;
+    return REQUIRE(!"the range is inside an allocation");
+}
+
+static void *on_host(uint64_t address, size_t size) {
+    int at = block_of(address, size);
+    return blocks[at].used_until = busy_until, blocks[at].start + (address - on_device(blocks[at].start));
 }
 
 int cuInit(unsigned flags) { return REQUIRE(flags == 0), lost() ? NO_DEVICE : fault("down") ? DRIVER_MISMATCH : !(started = 1); }
@@ -55,6 +60,8 @@ int cuDeviceGetUuid(char *uuid, int device) { return memset(uuid, 0xA0 + device,
 
 int cuDeviceGetAttribute(int *value, int name, int device) {
     switch (name) {
+    case 1: return *value = 1024, 0;                         // threads in a block
+    case 8: return *value = 48 << 10, 0;                     // shared memory of a block
     case 13: return *value = 1500000, 0;                     // clock rate
     case 16: return *value = 40 - device, 0;                 // multiprocessors
     case 33: return *value = 1 + device, 0;                  // PCI bus
@@ -80,9 +87,13 @@ int cuCtxDestroy_v2(int *old) {
     return current = context = NULL, 0;
 }
 
-// A non-blocking stream would not keep its order with the plain copies.
-int cuStreamCreate(int **made, unsigned flags) { IN_CONTEXT; return REQUIRE(flags == 0), *made = &stream, 0; }
-int cuStreamSynchronize(int *on) { IN_CONTEXT; return REQUIRE(on == &stream), spin_until(busy_until), 0; }
+// A non-blocking stream does not keep its order with the plain copies, so it may only read what no queued work uses.
+int cuStreamCreate(int **made, unsigned flags) { IN_CONTEXT; return REQUIRE(flags <= 1), *made = flags ? &side_stream : &stream, 0; }
+
+int cuStreamSynchronize(int *on) {
+    IN_CONTEXT;
+    return on == &side_stream ? 0 : (REQUIRE(on == &stream), spin_until(busy_until), trouble());
+}
 
 int cuMemAlloc_v2(uint64_t *address, size_t size) {
     IN_CONTEXT;
@@ -98,12 +109,12 @@ int cuMemFree_v2(uint64_t address) {
     IN_CONTEXT;
     int at = 0;
     while (!blocks[at].size || on_device(blocks[at].start) != address) REQUIRE(++at < BLOCKS);
-    return free(blocks[at].start), blocks[at].size = 0;
+    return REQUIRE(reached(blocks[at].used_until)), free(blocks[at].start), blocks[at].size = 0;
 }
 
 int cuMemcpyDtoH_v2(void *into, uint64_t from, size_t size) {
     IN_CONTEXT;
-    return spin_until(busy_until), memcpy(into, on_host(from, size), size), 0;
+    return spin_until(busy_until), memcpy(into, on_host(from, size), size), trouble();
 }
 
 int cuMemcpyHtoD_v2(uint64_t into, const void *from, size_t size) {
@@ -114,6 +125,40 @@ int cuMemcpyHtoD_v2(uint64_t into, const void *from, size_t size) {
 int cuMemsetD8Async(uint64_t into, unsigned char value, size_t size, int *on) {
     IN_CONTEXT;
     return REQUIRE(on == &stream), memset(on_host(into, size), value, size), 0;
+}
+
+int cuMemsetD16Async(uint64_t into, uint16_t value, size_t count, int *on) {
+    IN_CONTEXT;
+    REQUIRE(on == &stream && into % sizeof value == 0);
+    for (uint16_t *to = on_host(into, count * sizeof value); count--;) *to++ = value;
+    return 0;
+}
+
+int cuMemsetD32Async(uint64_t into, uint32_t value, size_t count, int *on) {
+    IN_CONTEXT;
+    REQUIRE(on == &stream && into % sizeof value == 0);
+    for (uint32_t *to = on_host(into, count * sizeof value); count--;) *to++ = value;
+    return 0;
+}
+
+int cuMemcpyDtoDAsync_v2(uint64_t into, uint64_t from, size_t size, int *on) {
+    IN_CONTEXT;
+    REQUIRE(on == &stream && (into + size <= from || from + size <= into));
+    return memcpy(on_host(into, size), on_host(from, size), size), 0;
+}
+
+// From pageable memory, only up to 64 KB are taken without waiting for the stream.
+int cuMemcpyHtoDAsync_v2(uint64_t into, const void *from, size_t size, int *on) {
+    IN_CONTEXT;
+    if (size > 64 << 10) spin_until(busy_until);
+    return REQUIRE(on == &stream), memcpy(on_host(into, size), from, size), 0;
+}
+
+int cuMemcpyDtoHAsync_v2(void *into, uint64_t from, size_t size, int *on) {
+    IN_CONTEXT;
+    int at = block_of(from, size);
+    REQUIRE(on == &side_stream && micros() >= blocks[at].used_until);
+    return memcpy(into, blocks[at].start + (from - on_device(blocks[at].start)), size), 0;
 }
 
 int cuEventCreate(long **event, unsigned flags) {
@@ -182,7 +227,8 @@ int cuModuleGetFunction(struct function **made, struct module *module, const cha
     return **made = (struct function){module->image, strdup(name)}, 0;
 }
 
-int cuFuncGetAttribute(int *value, int name, void *function) { return REQUIRE(name == 0 && function), *value = 1024, 0; }
+// The most threads in a block, or the static shared memory.
+int cuFuncGetAttribute(int *value, int name, void *function) { return REQUIRE(name <= 1 && function), *value = name ? 0 : 1024, 0; }
 
 int ptx_run(const char *text, const char *name, const unsigned sizes[6], unsigned dynamic_bytes, void **arguments,
             void *(*global_memory)(uint64_t, size_t));

@@ -7,13 +7,16 @@
 
 #define PCI_BUS_INFO 0x410F
 #define MARKERS 64
+#define SUB_BUFFER_ALIGNMENT 512
 #define FAIL(error) return code ? *code = (error) : 0, NULL
 
 static struct _cl_icd_dispatch layer;
 static const struct _cl_icd_dispatch *below;
 static struct { cl_event event; long time; } markers[MARKERS];
 static unsigned marked;
-static int buffers, kernels;
+static int buffers, kernels, queues;
+// The queue that kernels go into. No other has anything to wait for.
+static cl_command_queue busy_queue;
 
 static cl_int answer(const void *data, size_t length, size_t size, void *value, size_t *size_out) {
     if (value && size < length) return CL_INVALID_VALUE;
@@ -49,6 +52,7 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t size,
     case CL_DEVICE_VENDOR: return answer("NVIDIA Corporation", 19, size, value, size_out);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(&(cl_ulong){CARD_MEMORY}, 8, size, value, size_out);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer(&(cl_ulong){CARD_MEMORY / 4}, 8, size, value, size_out);
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return answer(&(cl_uint){8 * SUB_BUFFER_ALIGNMENT}, 4, size, value, size_out);
     case PCI_BUS_INFO: return answer((cl_uint[]){0, 1, 0, 0}, 16, size, value, size_out);
     default: return below->clGetDeviceInfo(device, name, size, value, size_out);
     }
@@ -60,8 +64,20 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     return below->clCreateContext(properties, count, devices, notify, data, code);
 }
 
+static cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int *code) {
+    cl_command_queue made = below->clCreateCommandQueue(context, device, flags, code);
+    if (queues++ == 0) busy_queue = made;
+    return made;
+}
+
+static cl_mem create_sub_buffer(cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type, const void *region, cl_int *code) {
+    if (((const cl_buffer_region *) region)->origin % SUB_BUFFER_ALIGNMENT) FAIL(CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    buffers++;
+    return below->clCreateSubBuffer(whole, flags, type, region, code);
+}
+
 static cl_int release_queue(cl_command_queue queue) {
-    if (buffers == 0) report_release(), fprintf(stderr, "card: %d kernels were made\n", kernels);
+    if (--queues == 0 && buffers == 0) report_release(), fprintf(stderr, "card: %d kernels were made\n", kernels);
     return below->clReleaseCommandQueue(queue);
 }
 
@@ -104,12 +120,15 @@ static cl_int finish(cl_command_queue queue) { return block() ?: below->clFinish
 
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                           void *into, cl_uint waits, const cl_event *list, cl_event *event) {
-    return block() ?: below->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, waits, list, event);
+    cl_int code = queue == busy_queue ? block() : trouble();
+    return code ?: below->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, waits, list, event);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                            const void *from, cl_uint waits, const cl_event *list, cl_event *event) {
-    return block() ?: below->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, list, event);
+    // From pageable memory, only up to 64 KB are taken without waiting for the queue.
+    cl_int code = blocking || size > 64 << 10 ? block() : trouble();
+    return code ?: below->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, from, waits, list, event);
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *list) {
@@ -155,6 +174,8 @@ cl_int clInitLayer(cl_uint count, const struct _cl_icd_dispatch *target, cl_uint
     layer.clGetDeviceIDs = device_ids;
     layer.clGetDeviceInfo = device_info;
     layer.clCreateContext = create_context;
+    layer.clCreateCommandQueue = create_queue;
+    layer.clCreateSubBuffer = create_sub_buffer;
     layer.clReleaseCommandQueue = release_queue;
     layer.clCreateKernel = create_kernel;
     layer.clCreateBuffer = create_buffer;

@@ -1,10 +1,17 @@
 package dev.baton;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The type of an array's elements. A kernel's unsigned and vector types use the Java type of the same width.
@@ -40,7 +47,7 @@ public final class ElementType<A> {
     /** The type for an OpenCL scalar name, from {@code char} to {@code ulong}, {@code float} or {@code double}. */
     public static Optional<ElementType<?>> named(String name) {
         for (ElementType<?> type : ALL) {
-            if (name.equals(type.name) || (type != FLOAT && type != DOUBLE && name.equals("u" + type.name))) {
+            if (name.equals(type.name) || (!type.floating() && name.equals("u" + type.name))) {
                 return Optional.of(type);
             }
         }
@@ -61,6 +68,56 @@ public final class ElementType<A> {
         }
         throw new IllegalArgumentException(
                 array.getClass().getSimpleName() + " is not an array of byte, short, int, long, float or double");
+    }
+
+    /** The type of a boxed number; empty for anything else. */
+    public static Optional<ElementType<?>> ofNumber(Object value) {
+        return Optional.ofNullable(typeOf(value));
+    }
+
+    private static @Nullable ElementType<?> typeOf(Object value) {
+        if (value instanceof Long) {
+            return LONG;
+        } else if (value instanceof Integer) {
+            return INT;
+        } else if (value instanceof Float) {
+            return FLOAT;
+        } else if (value instanceof Double) {
+            return DOUBLE;
+        }
+        return value instanceof Short ? SHORT : value instanceof Byte ? BYTE : null;
+    }
+
+    /** Whether it is {@code float} or {@code double}. */
+    public boolean floating() {
+        return this == FLOAT || this == DOUBLE;
+    }
+
+    /**
+     * A number as an element of this type, in the low bytes of a long. A whole number may be signed or unsigned.
+     *
+     * @throws IllegalArgumentException unless the type holds the number exactly
+     */
+    public long bits(Number value) {
+        ElementType<?> given = typeOf(value);
+        double real = value.doubleValue();
+        long whole = value.longValue();
+        boolean exact = given == this;
+        if (!exact && given != null) {
+            // 2^63 is the one double that survives being clamped to a long and converted back.
+            boolean both = (double) whole == real && (long) real == whole && real != 0x1p63;
+            exact = floating()
+                    ? (given.floating() || both) && (this == DOUBLE || Double.compare((double) (float) real, real) == 0)
+                    : (!given.floating() || both)
+                            && (this == LONG || whole >> (8 * bytes - 1) == -1 || whole >> (8 * bytes) == 0);
+        }
+        if (!exact) {
+            throw new IllegalArgumentException("the type " + name + " cannot hold the "
+                    + value.getClass().getSimpleName() + " " + value + " exactly");
+        }
+        return this == FLOAT
+                ? Float.floatToRawIntBits(value.floatValue())
+                : this == DOUBLE ? Double.doubleToRawLongBits(real) : whole;
     }
 
     /** The size of one element. */
@@ -99,6 +156,18 @@ public final class ElementType<A> {
             case "float" -> from.asFloatBuffer().get((float[]) array, offset, count);
             default -> from.asDoubleBuffer().get((double[]) array, offset, count);
         }
+    }
+
+    /** The whole array as a buffer, which shares its contents. */
+    public Buffer wrap(A array) {
+        return switch (name) {
+            case "char" -> ByteBuffer.wrap((byte[]) array);
+            case "short" -> ShortBuffer.wrap((short[]) array);
+            case "int" -> IntBuffer.wrap((int[]) array);
+            case "long" -> LongBuffer.wrap((long[]) array);
+            case "float" -> FloatBuffer.wrap((float[]) array);
+            default -> DoubleBuffer.wrap((double[]) array);
+        };
     }
 
     /** The OpenCL name of the signed type. */

@@ -6,14 +6,14 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * One BOINC task. Declare its {@link #state()}, then either hand the work to {@link #loop}, or call
+ * One BOINC task. Declare its {@link #state()}, then either hand the work to {@link #loop(long, Step) loop}, or call
  * {@link State#restore()} and {@link #poll()} from a loop of your own.
  *
  * <p>Every call is safe from any thread, or throws: state, {@code loop}, {@code poll} and {@code checkpoint} take one
  * thread at a time.
  */
 public interface Job extends AutoCloseable {
-    /** One step of {@link #loop}. */
+    /** One step of {@link #loop(long, Step) loop}. */
     @FunctionalInterface
     interface Step {
         /** Advances the declared state by the step with this number, counted from 0. */
@@ -64,7 +64,25 @@ public interface Job extends AutoCloseable {
      *
      * @throws JobStopped after saving, if the job must stop
      */
-    void loop(long steps, Step step);
+    default void loop(long steps, Step step) {
+        loop(Phase.steps(steps, step));
+    }
+
+    /** The same for phases, which run one after the other. A restart goes on in the phase that was saved. */
+    void loop(Phase... phases);
+
+    /** A loop of one {@link Phase#range}. */
+    default void range(long first, long last, Phase.Slice slice) {
+        loop(Phase.range(first, last, slice));
+    }
+
+    /**
+     * Runs steps that every start needs before its loop, such as filling a table. Between them the job can be
+     * suspended and stopped. Nothing is saved.
+     *
+     * @throws JobStopped if the job must stop
+     */
+    void setUp(long steps, Step step);
 
     /**
      * Says that the declared state is consistent now. Saves it if that is due, and waits while the job is suspended.
@@ -81,7 +99,7 @@ public interface Job extends AutoCloseable {
     void awaitResume();
 
     /**
-     * Saves the state now, and returns once it is durable. Not for use inside a step of {@link #loop}, or after it.
+     * Saves the state now, and returns once it is durable. Not for use inside a step of {@link #loop(long, Step) loop}, or after it.
      * After a failed {@link State#check}, it returns with the state rolled back.
      *
      * @throws IOException if it could not be written; the previous checkpoint is kept
@@ -94,7 +112,7 @@ public interface Job extends AutoCloseable {
     /** Opens a critical section. They nest, and one in any thread counts. */
     CriticalSection critical();
 
-    /** Reports the fraction done, from 0 to 1. {@link #loop} does this by itself. */
+    /** Reports the fraction done, from 0 to 1. A loop does this by itself, and only {@link Phase#until} listens. */
     void progress(double fraction);
 
     /** The fraction done, as last reported. */

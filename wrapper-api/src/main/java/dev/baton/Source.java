@@ -21,15 +21,17 @@ import org.jspecify.annotations.Nullable;
  * @param name a file name, whose ending gives the language: {@code .cu}, {@code .ptx}, or else OpenCL C
  * @param text the program
  * @param options the compiler's options
+ * @param tuning further options, which do not change what the program computes
  * @param includes gives the text of an included file, by its path relative to this one, if there is such a file
  */
-public record Source(String name, String text, String options, Function<String, Optional<String>> includes) {
+public record Source(
+        String name, String text, String options, String tuning, Function<String, Optional<String>> includes) {
     /** The most bytes that a source or an included file may have. */
     public static final int MAX_BYTES = 64 << 20;
 
     /** A program given as text, with no include files. */
     public static Source of(String name, String text) {
-        return new Source(name, text, "", include -> Optional.empty());
+        return new Source(name, text, "", "", include -> Optional.empty());
     }
 
     /** A UTF-8 file, whose include files lie beside it. */
@@ -78,7 +80,20 @@ public record Source(String name, String text, String options, Function<String, 
 
     /** The same source with these compiler options, such as {@code -DWIDTH=512}. */
     public Source options(String newOptions) {
-        return new Source(name, text, newOptions, includes);
+        return new Source(name, text, newOptions, tuning, includes);
+    }
+
+    /**
+     * The same source with further options that only suit it to the device, such as {@code -DGROUP_SIZE=256}. A
+     * checkpoint stays valid when they change, so they must change neither the results nor the layout of the state.
+     */
+    public Source tuning(String newTuning) {
+        return new Source(name, text, options, newTuning, includes);
+    }
+
+    /** All that the compiler is given: the options, then the tuning. */
+    public String allOptions() {
+        return tuning.isEmpty() ? options : options + " " + tuning;
     }
 
     /** The API that the language belongs to. */
@@ -101,7 +116,7 @@ public record Source(String name, String text, String options, Function<String, 
                 .orElseThrow(() -> new BatonException("the kernel source " + kind + " " + name + " is missing"));
         String folder = name.substring(0, name.lastIndexOf('/') + 1);
         return new Source(
-                name, text, "", include -> read(include.startsWith("/") ? include : folder + include, opener));
+                name, text, "", "", include -> read(include.startsWith("/") ? include : folder + include, opener));
     }
 
     private static Optional<String> read(String name, Opener opener) {

@@ -3,10 +3,12 @@ package dev.baton;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.LongUnaryOperator;
+import java.util.random.RandomGenerator;
 
 /**
  * What a checkpoint holds. Declare all of it first; {@link Job#loop} or {@link #restore()} then puts the saved values
@@ -58,6 +60,19 @@ public interface State {
         }
     }
 
+    /**
+     * A saved record.
+     *
+     * @param <R> its class
+     */
+    interface Value<R> {
+        /** The record. */
+        R get();
+
+        /** Replaces the record. */
+        void set(R value);
+    }
+
     /** Names the meaning of the state. Change it when old checkpoints must not be used. */
     State version(String version);
 
@@ -71,7 +86,17 @@ public interface State {
     State check(BooleanSupplier valid);
 
     /** A device array. It starts as zeros, and the initializer runs only if its initial contents are needed. */
-    <A> DeviceArray<A> array(String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer);
+    default <A> DeviceArray<A> array(
+            String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer) {
+        return padded(name, type, count, count, initializer);
+    }
+
+    /**
+     * A device array of {@code paddedCount} elements, of which the first {@code count} are saved. The padding is
+     * tuning: its size may depend on the device, and a restart makes it zeros.
+     */
+    <A> DeviceArray<A> padded(
+            String name, ElementType<A> type, long count, long paddedCount, Consumer<DeviceArray<A>> initializer);
 
     /** A device array that starts as zeros. */
     default <A> DeviceArray<A> array(String name, ElementType<A> type, long count) {
@@ -138,6 +163,35 @@ public interface State {
             }
         };
     }
+
+    /**
+     * A record. Its components may be primitives, arrays of numbers, strings, enums, {@code BigInteger}s and records
+     * of these, and none may be null. A checkpoint is used only if their names and types are unchanged.
+     */
+    <R extends Record> Value<R> record(String name, R initial);
+
+    /** A random generator that goes on after a restart as if there had been none. One thread may use it at a time. */
+    default RandomGenerator random(String name, long seed) {
+        long[] cell = host(name, new long[] {seed});
+        return () -> {
+            // SplitMix64, whose whole state is a counter with this stride.
+            long next = new SplittableRandom(cell[0]).nextLong();
+            cell[0] += 0x9E3779B97F4A7C15L;
+            return next;
+        };
+    }
+
+    /**
+     * Hits of one element each, which become the output of this name.
+     *
+     * @param capacity how many the device can hold between two collections; it may differ from one start to the next
+     */
+    default <A> Hits<A> hits(String logicalName, ElementType<A> type, int capacity) {
+        return hits(logicalName, type, capacity, 1);
+    }
+
+    /** Hits of {@code width} elements each, for a kernel that appends a vector or a struct. */
+    <A> Hits<A> hits(String logicalName, ElementType<A> type, int capacity, int width);
 
     /** State in the app's own format, of any size. */
     void bytes(String name, Saver saver, Loader loader);

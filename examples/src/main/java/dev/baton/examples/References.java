@@ -6,7 +6,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.SplittableRandom;
 import java.util.function.LongToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** What each example should produce, computed on one thread with no job and no device. */
@@ -76,6 +78,38 @@ public final class References {
             }
         }
         return p;
+    }
+
+    /** The text of {@code seeds.txt}. */
+    public static String seeds(int millions, int zeros) {
+        return LongStream.range(0, 1_000_000L * millions)
+                .filter(seed -> Long.numberOfLeadingZeros(new SplittableRandom(seed).nextLong()) >= zeros)
+                .mapToObj(seed -> seed + "\n")
+                .collect(Collectors.joining());
+    }
+
+    /** The floats of {@code plate.bin}. */
+    public static float[] plate(int side, int heating) {
+        float[] now = new float[side * side];
+        for (long step = 1; ; step++) {
+            float edge = step <= heating ? Example6Solver.EDGE * step / heating : Example6Solver.EDGE;
+            float[] next = new float[now.length];
+            float change = 0;
+            for (int at = 0; at < now.length; at++) {
+                float above = at >= side ? now[at - side] : edge;
+                float below = at + side < now.length ? now[at + side] : 0;
+                float left = at % side > 0 ? now[at - 1] : 0;
+                float right = (at + 1) % side > 0 ? now[at + 1] : 0;
+                next[at] = (above + below + left + right) * 0.25f;
+                change = Math.max(change, Math.abs(next[at] - now[at]));
+            }
+            now = next;
+            if (step > heating
+                    && (step - heating) % Example6Solver.TEST_PERIOD == 0
+                    && change < Example6Solver.TOLERANCE) {
+                return now;
+            }
+        }
     }
 
     /** The floats in an output file. */

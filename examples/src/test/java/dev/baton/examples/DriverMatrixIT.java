@@ -8,6 +8,7 @@ import dev.baton.Baton;
 import dev.baton.Kernel;
 import dev.baton.Message;
 import dev.baton.Source;
+import dev.baton.gpucheck.Operations;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;
@@ -64,6 +65,14 @@ class DriverMatrixIT {
                 .isEqualTo(References.primes(20, 1000));
         assertThat(References.read(run(driver, Example4Pendulums.class, "--pendulums 32 --steps 200", "pendulums.bin")))
                 .containsExactly(References.pendulums(32, 200), within(References.TOLERANCE));
+    }
+
+    @ParameterizedTest
+    @MethodSource("drivers")
+    void argumentsAndArraysWork(Place driver) throws IOException {
+        assertThat(Operations.run(directory, driver))
+                .as("Oclgrind's reports")
+                .doesNotContain("Invalid read", "Invalid write");
     }
 
     private Path run(Place driver, Class<?> example, String options, String output) throws IOException {

@@ -69,6 +69,38 @@ class ExamplesIT {
     }
 
     @Test
+    void theSearchDoesNotDependOnKillsMovesOrSlices() throws IOException {
+        String seeds = References.seeds(40, 14);
+        assertThat(seeds.lines().count()).isCloseTo(40_000_000 >> 14, within(200L));
+        for (int slice : new int[] {256, 25_600}) {
+            try (var client = client(Example5Search.class, "--millions 40 --zeros 14 --slice " + slice)) {
+                Path result = client.output("seeds.txt");
+                if (slice == 256) {
+                    client.set("checkpoint_period", 0.05)
+                            .start()
+                            .awaitProgress(1e-6)
+                            .kill();
+                    client.moveTo(Place.pocl("basic"));
+                }
+                client.start().awaitSuccess();
+                assertThat(result).content().isEqualTo(seeds);
+            }
+        }
+    }
+
+    @Test
+    void theSolverRunsUntilItHasConverged() throws IOException {
+        try (var client = client(Example6Solver.class, "--side 50 --heating 30000")) {
+            Path result = client.output("plate.bin");
+            interrupt(client).start().awaitSuccess();
+            assertThat(References.read(result)).containsExactly(References.plate(50, 30_000), within(1e-6f));
+            // By symmetry, each of the four edges gives a quarter of its temperature to the mean.
+            assertThat(Double.parseDouble(client.read("plate.txt").strip().split(" ")[1]))
+                    .isCloseTo(25, within(0.1));
+        }
+    }
+
+    @Test
     void aBadOptionIsNamed() throws IOException {
         try (var client = client(Example2NBody.class, "--bodies many")) {
             assertThat(client.start().awaitExit().verdict()).isEqualTo(Exit.Verdict.ERROR);

@@ -49,13 +49,17 @@ class FamiliesIT {
 
         Map<String, long[]> opencl =
                 Families.run(directory, directory, new Place("PoCL", Map.of(), Map.of(WithPtx.API, "OPENCL")));
-        Map<String, long[]> cuda = Families.run(
-                directory,
-                directory,
-                new Place(
-                        "the stand-in",
-                        Place.gpu("NVIDIA", 0).initData(),
-                        Map.of(WithPtx.API, "CUDA", "LD_LIBRARY_PATH", directory.toString())));
+        Place standIn = new Place(
+                "the stand-in",
+                Place.gpu("NVIDIA", 0).initData(),
+                Map.of(
+                        WithPtx.API,
+                        "CUDA",
+                        WithPtx.FOLDER,
+                        directory.toString(),
+                        "LD_LIBRARY_PATH",
+                        directory.toString()));
+        Map<String, long[]> cuda = Families.run(directory, directory, standIn);
 
         assertThat(cuda.keySet()).isEqualTo(opencl.keySet()).hasSize(18);
         Map<String, List<String>> wrong = new TreeMap<>();
@@ -64,6 +68,9 @@ class FamiliesIT {
         assertThat(wrong).isEmpty();
         assertThat(cuda.get("vectors")[1]).as("((pair)(3, 5)).x").isEqualTo(3);
         assertThat(cuda.get("language")).as("unfused, then fused").startsWith(1, 0, 1, Float.floatToIntBits(0x1p-24f));
+
+        ptx("operations.cl", "");
+        assertThat(Operations.run(directory, standIn)).contains("operations.cl.ptx: compiled", "reduce.ptx: compiled");
     }
 
     private void ptx(String name, String options) throws IOException {

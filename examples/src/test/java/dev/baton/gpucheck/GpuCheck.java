@@ -10,6 +10,8 @@ import dev.baton.examples.Example1MonteCarlo;
 import dev.baton.examples.Example2NBody;
 import dev.baton.examples.Example3Sieve;
 import dev.baton.examples.Example4Pendulums;
+import dev.baton.examples.Example5Search;
+import dev.baton.examples.Example6Solver;
 import dev.baton.examples.References;
 import dev.baton.testkit.Place;
 import dev.baton.testkit.StandInClient;
@@ -36,6 +38,7 @@ public final class GpuCheck {
     private final String primes = References.primes(SEGMENTS, SEGMENT);
     private final float[] nBody = References.bodies(1024, 200);
     private final float[] pendulums = References.pendulums(1024, 10_000);
+    private final String seeds = References.seeds(1000, 16);
     private int failures;
 
     /** Something to try. It returns what to print, or throws. */
@@ -166,6 +169,24 @@ public final class GpuCheck {
                         "--bodies 1024 --steps 200",
                         place,
                         client -> near(client.slot().resolve("bodies.bin"), nBody)));
+        print("Arguments, arrays and hits on " + place.name(), () -> {
+            Operations.run(scratch, place);
+            return "right";
+        });
+        print(
+                "Search on " + place.name(),
+                () -> example(
+                        Example5Search.class,
+                        "--millions 1000 --zeros 16",
+                        place,
+                        client -> client.read("seeds.txt").equals(seeds)));
+        print(
+                "Solver on " + place.name(),
+                () -> example(
+                        Example6Solver.class,
+                        "--side 50 --heating 100",
+                        place,
+                        client -> near(client.slot().resolve("plate.bin"), References.plate(50, 100))));
         print("Sieve on " + place.name(), () -> example(Example3Sieve.class, SIEVE, place, this::hasPrimes));
         print(
                 "Pendulums on " + place.name(),

@@ -6,27 +6,40 @@ import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
 import dev.baton.shims.gpu.KernelInfo;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import jcuda.Pointer;
+import java.util.Set;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUctx_flags;
+import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
 import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
 
 /** A CUDA context and its stream. Both block by sleeping, where the default is to spin. */
 final class CudaContext implements GpuContext {
+    /** What OpenCL C can use once it is PTX. */
+    private static final Set<String> EXTENSIONS = Set.of(
+            "cl_khr_fp64",
+            "cl_khr_byte_addressable_store",
+            "cl_khr_global_int32_base_atomics",
+            "cl_khr_global_int32_extended_atomics",
+            "cl_khr_local_int32_base_atomics",
+            "cl_khr_local_int32_extended_atomics",
+            "cl_khr_int64_base_atomics",
+            "cl_khr_int64_extended_atomics");
+
     final CUstream stream = new CUstream();
     private final CudaDevice device;
     private final CUcontext context = new CUcontext();
     private @Nullable Thread current;
+    private @Nullable CUstream sideStream;
 
     /** JCuda shows an address only to its subclasses. */
     static final class Address extends CUdeviceptr {
@@ -40,7 +53,7 @@ final class CudaContext implements GpuContext {
         CudaErrors.check(
                 "cuCtxCreate",
                 () -> JCudaDriver.cuCtxCreate(context, CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC, device.handle));
-        // A stream with default flags keeps its order with the plain copies below.
+        // A stream with default flags keeps its order with the plain copies.
         CudaErrors.check("cuStreamCreate", () -> JCudaDriver.cuStreamCreate(stream, 0));
     }
 
@@ -83,7 +96,34 @@ final class CudaContext implements GpuContext {
         enter();
         Address address = new Address();
         CudaErrors.check("cuMemAlloc", () -> JCudaDriver.cuMemAlloc(address, bytes));
-        return new Memory(address, bytes);
+        return new CudaMemory(this, address, bytes);
+    }
+
+    /** A second stream, for reads that must not wait behind kernels. */
+    CUstream sideStream() {
+        if (sideStream == null) {
+            CUstream made = new CUstream();
+            CudaErrors.check(
+                    "cuStreamCreate", () -> JCudaDriver.cuStreamCreate(made, CUstream_flags.CU_STREAM_NON_BLOCKING));
+            sideStream = made;
+        }
+        return sideStream;
+    }
+
+    @Override
+    public Limits limits() {
+        return new Limits(
+                device.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                device.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                device.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                true,
+                EXTENSIONS);
+    }
+
+    @Override
+    public void finish() {
+        enter();
+        CudaErrors.check("cuStreamSynchronize", () -> JCudaDriver.cuStreamSynchronize(stream));
     }
 
     @Override
@@ -126,51 +166,5 @@ final class CudaContext implements GpuContext {
     @Override
     public void close() {
         CudaErrors.check("cuCtxDestroy", () -> JCudaDriver.cuCtxDestroy(context));
-    }
-
-    /** Device memory. */
-    final class Memory implements GpuMemory {
-        final Address address;
-        private final long size;
-
-        private Memory(Address address, long size) {
-            this.address = address;
-            this.size = size;
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer into) {
-            enter();
-            CudaErrors.check(
-                    "cuMemcpyDtoH",
-                    () -> JCudaDriver.cuMemcpyDtoH(
-                            Pointer.toBuffer(into), address.withByteOffset(offset), into.remaining()));
-        }
-
-        @Override
-        public void write(long offset, ByteBuffer from) {
-            enter();
-            CudaErrors.check(
-                    "cuMemcpyHtoD",
-                    () -> JCudaDriver.cuMemcpyHtoD(
-                            address.withByteOffset(offset), Pointer.toBuffer(from), from.remaining()));
-        }
-
-        @Override
-        public void fill(byte value) {
-            enter();
-            CudaErrors.check("cuMemsetD8Async", () -> JCudaDriver.cuMemsetD8Async(address, value, size, stream));
-        }
-
-        @Override
-        public List<Object> handles() {
-            return List.of(address);
-        }
-
-        @Override
-        public void close() {
-            enter();
-            CudaErrors.check("cuMemFree", () -> JCudaDriver.cuMemFree(address));
-        }
     }
 }

@@ -75,7 +75,7 @@ final class CudaDevice implements Gpu {
         return new Listing(found, faults, "");
     }
 
-    private int attribute(int name) {
+    int attribute(int name) {
         int[] value = new int[1];
         CudaErrors.check("cuDeviceGetAttribute", () -> JCudaDriver.cuDeviceGetAttribute(value, name, handle));
         return value[0];

@@ -1,9 +1,10 @@
 package dev.baton.shims.cuda;
 
-import com.sun.jna.Native;
+import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuFunction;
 import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.KernelInfo;
+import dev.baton.shims.os.NativeBlock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -21,15 +22,20 @@ final class CudaFunction implements GpuFunction {
     /** The alignment of OpenCL's widest type. */
     private static final int LOCAL_ALIGNMENT = 128;
 
+    /** The room for a number. It also holds OpenCL's {@code float3}, of which CUDA's takes the first 12 bytes. */
+    private static final int SLOT = 32;
+
     private final CudaContext owner;
     private final CUfunction function;
 
-    /** A pointer to each argument, then eight bytes for each. */
+    /** A pointer to each argument, then the arguments. */
     private final ByteBuffer arguments;
 
+    private final int[] places;
     private final Pointer toArguments;
     private final int[] localBytes;
     private final boolean guarded;
+    private final boolean takesOffset;
     private final int maxBlock;
     private Grid grid = new Grid(1, 1, 1, 1, 1, 1);
     private boolean wasteful;
@@ -38,31 +44,56 @@ final class CudaFunction implements GpuFunction {
     CudaFunction(CudaContext owner, CUfunction function, KernelInfo kernel) {
         this.owner = owner;
         this.function = function;
-        guarded = kernel.guarded();
-        int count = kernel.parameters().size() + (guarded ? 1 : 0);
-        localBytes = new int[count];
-        arguments = ByteBuffer.allocateDirect(16 * count + 8).order(ByteOrder.nativeOrder());
-        long address = com.sun.jna.Pointer.nativeValue(Native.getDirectBufferPointer(arguments));
-        for (int i = 0; i < count; i++) {
-            arguments.putLong(8 * i, address + 8L * (count + i));
+        guarded = kernel.hidden().contains(KernelInfo.Hidden.GUARDED);
+        takesOffset = kernel.hidden().contains(KernelInfo.Hidden.OFFSET);
+        localBytes = new int[kernel.parameters().size()];
+        places = new int[localBytes.length + (guarded ? 1 : 0) + (takesOffset ? 3 : 0)];
+        int end = Long.BYTES * places.length;
+        for (int i = 0; i < places.length; i++) {
+            places[i] = end;
+            end += SLOT
+                    * (1 + (i < localBytes.length ? kernel.parameters().get(i).bytes() / SLOT : 0));
+        }
+        arguments = ByteBuffer.allocateDirect(end + Long.BYTES).order(ByteOrder.nativeOrder());
+        long address = NativeBlock.addressOf(arguments);
+        for (int i = 0; i < places.length; i++) {
+            arguments.putLong(Long.BYTES * i, address + places[i]);
         }
         toArguments = Pointer.to(arguments);
-        int[] most = new int[1];
-        CudaErrors.check(
-                "cuFuncGetAttribute",
-                () -> JCudaDriver.cuFuncGetAttribute(
-                        most, CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
-        maxBlock = Math.min(USUAL_BLOCK, most[0]);
+        maxBlock = attribute(function, CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    }
+
+    private static int attribute(CUfunction function, int name) {
+        int[] value = new int[1];
+        CudaErrors.check("cuFuncGetAttribute", () -> JCudaDriver.cuFuncGetAttribute(value, name, function));
+        return value[0];
     }
 
     @Override
-    public void setMemory(int index, GpuMemory memory) {
-        setScalar(index, Long.BYTES, ((CudaContext.Memory) memory).address.value());
+    public Limits limits() {
+        owner.enter();
+        long fixed = attribute(function, CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        return new Limits(maxBlock, Grid.WARP, fixed + sharedBytes);
+    }
+
+    @Override
+    public void setMemory(int index, @Nullable GpuMemory memory) {
+        setScalar(index, Long.BYTES, memory == null ? 0 : ((CudaMemory) memory).address.value());
+    }
+
+    @Override
+    public void setSlice(int index, GpuMemory memory, long offset, long bytes) {
+        setScalar(index, Long.BYTES, ((CudaMemory) memory).address.value() + offset);
     }
 
     @Override
     public void setScalar(int index, int bytes, long bits) {
-        arguments.putLong(8 * (localBytes.length + index), bits);
+        arguments.putLong(places[index], bits);
+    }
+
+    @Override
+    public void setBytes(int index, byte[] value) {
+        arguments.put(places[index], value);
     }
 
     /** The local arguments share the block's dynamic shared memory, and each is passed as its offset in that. */
@@ -81,11 +112,22 @@ final class CudaFunction implements GpuFunction {
     }
 
     @Override
-    public void setSize(long[] global, long @Nullable [] local) {
-        grid = local == null ? Grid.choose(global, maxBlock, guarded) : Grid.of(global, local);
+    public void setSize(long[] global, long @Nullable [] local, long @Nullable [] offset) {
+        grid = local == null ? Grid.choose(global, Math.min(USUAL_BLOCK, maxBlock), guarded) : Grid.of(global, local);
         wasteful = local == null && grid.wasteful();
         if (guarded) {
-            setScalar(localBytes.length - 1, Long.BYTES, global[0]);
+            setScalar(localBytes.length, Long.BYTES, global[0]);
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            long first = offset != null && axis < offset.length ? offset[axis] : 0;
+            if (takesOffset) {
+                setScalar(places.length - 3 + axis, Long.BYTES, first);
+            } else if (first != 0) {
+                throw new GpuException(
+                        GpuException.Kind.PROGRAM,
+                        "on CUDA, only OpenCL C that this release has made into PTX takes a global offset:"
+                                + " pass CUDA C the offset as an argument");
+            }
         }
     }
 
@@ -93,7 +135,7 @@ final class CudaFunction implements GpuFunction {
     public String advice() {
         return wasteful
                 ? "its size divides only into blocks of " + grid.threads() + ", which leaves most of the card idle:"
-                        + " round the size up to a multiple of 256, and have the kernel skip the surplus"
+                        + " round the size up with cover(), and have the kernel skip the surplus"
                 : "";
     }
 

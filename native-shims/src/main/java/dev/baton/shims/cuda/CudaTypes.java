@@ -75,7 +75,8 @@ final class CudaTypes {
                         new Parameter(
                                 code >= POINTER ? Parameter.Kind.BUFFER : Parameter.Kind.SCALAR,
                                 element == 0 ? "void" : TYPES.get(element - 1).get(1),
-                                ""));
+                                "",
+                                parameters.get(i).bytes()));
             }
         }
         return kernel.withParameters(parameters);

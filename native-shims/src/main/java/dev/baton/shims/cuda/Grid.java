@@ -4,7 +4,7 @@ import dev.baton.shims.gpu.GpuException;
 
 /** The blocks of a launch, and the threads of each. */
 record Grid(int blocksX, int blocksY, int blocksZ, int threadsX, int threadsY, int threadsZ) {
-    private static final int WARP = 32;
+    static final int WARP = 32;
     private static final int MAX_BLOCK_Z = 64;
     private static final long[] MAX_GRID = {Integer.MAX_VALUE, 65_535, 65_535};
 

@@ -25,6 +25,7 @@ public final class Ptx {
             Pattern.compile("\\.(entry|func)\\s*(?:\\([^)]*\\))?\\s*([\\w$]+)\\s*(?:\\(([^)]*)\\))?");
     private static final Pattern DYNAMIC_SHARED = Pattern.compile("\\.extern\\s+\\.shared[^;]*?([\\w$]+)\\[]");
     private static final Pattern SCALAR = Pattern.compile("\\.([usbf])(8|16|32|64)\\b");
+    private static final Pattern LENGTH = Pattern.compile("\\[(\\d{1,6})]");
     private static final Pattern MANGLED_PART = Pattern.compile("\\GL?(\\d{1,4})");
 
     private Ptx() {}
@@ -58,7 +59,7 @@ public final class Ptx {
         for (String line : ptx.lines().filter(each -> each.startsWith(NOTE)).toList()) {
             try {
                 KernelInfo noted = KernelInfo.decode(line.substring(NOTE.length()));
-                bySymbol.replace(noted.symbol(), noted);
+                bySymbol.computeIfPresent(noted.symbol(), (symbol, declared) -> withSizes(noted, declared));
             } catch (IllegalArgumentException e) {
                 throw new GpuException(GpuException.Kind.PROGRAM, "the PTX has a damaged note: " + line);
             }
@@ -71,17 +72,29 @@ public final class Ptx {
         return kernels;
     }
 
+    /** Only the PTX knows how large a struct has become. */
+    private static KernelInfo withSizes(KernelInfo noted, KernelInfo declared) {
+        List<Parameter> parameters = new ArrayList<>(noted.parameters());
+        for (int i = 0; i < Math.min(parameters.size(), declared.parameters().size()); i++) {
+            parameters.set(
+                    i, parameters.get(i).withBytes(declared.parameters().get(i).bytes()));
+        }
+        return noted.withParameters(parameters);
+    }
+
     /** A kernel that uses {@code extern __shared__} memory gets a last, local parameter, which gives the size. */
     private static Map<String, KernelInfo> declared(String code) {
         Map<String, List<Parameter>> entries = new TreeMap<>();
         Map<String, String> bodies = new HashMap<>();
+        // Release 0.1.0 passed a local pointer as a struct of seven bytes, which must not pass for an app's struct.
+        boolean oldLocals = code.contains("baton_shared");
         for (Matcher function = FUNCTION.matcher(code); function.find(); ) {
             bodies.merge(function.group(2), body(code, function.end()), String::concat);
             if (function.group(1).equals("entry")) {
                 String list = Objects.requireNonNullElse(function.group(3), "");
                 List<Parameter> parameters = new ArrayList<>();
                 for (String declaration : list.isBlank() ? new String[0] : list.split(",", -1)) {
-                    parameters.add(parameter(declaration));
+                    parameters.add(parameter(declaration, oldLocals));
                 }
                 entries.put(function.group(2), parameters);
             }
@@ -93,7 +106,7 @@ public final class Ptx {
             if (!dynamic.isEmpty() && reaches(symbol, dynamic, bodies, new HashSet<>())) {
                 parameters.add(new Parameter(Parameter.Kind.LOCAL, "void", "extern __shared__"));
             }
-            kernels.put(symbol, new KernelInfo(symbol, parameters, List.of(), false));
+            kernels.put(symbol, new KernelInfo(symbol, parameters, List.of(), Set.of()));
         });
         return kernels;
     }
@@ -125,12 +138,18 @@ public final class Ptx {
     }
 
     /** PTX does not say what a pointer points to, or tell one from a long. */
-    private static Parameter parameter(String declaration) {
+    private static Parameter parameter(String declaration, boolean oldLocals) {
         Matcher scalar = SCALAR.matcher(declaration);
-        if (declaration.contains(".shared") || declaration.contains(".const") || declaration.contains("[7]")) {
+        Matcher length = LENGTH.matcher(declaration);
+        if (declaration.contains(".shared")
+                || declaration.contains(".const")
+                || (oldLocals && declaration.contains("[7]"))) {
             return new Parameter(Parameter.Kind.UNSUPPORTED, "PTX made anew with baton ptx", "");
-        } else if (declaration.contains("[") || !scalar.find()) {
-            return new Parameter(Parameter.Kind.UNSUPPORTED, "a struct or a vector", "");
+        } else if (!scalar.find()) {
+            return new Parameter(Parameter.Kind.UNSUPPORTED, declaration.strip(), "");
+        } else if (length.find()) {
+            int bytes = Integer.parseInt(length.group(1)) * Integer.parseInt(scalar.group(2)) / Byte.SIZE;
+            return new Parameter(Parameter.Kind.SCALAR, "struct", "", bytes);
         }
         String type =
                 switch ((scalar.group(1).equals("f") ? "f" : "") + scalar.group(2)) {

@@ -2,6 +2,7 @@ package dev.baton.shims.gpu;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** An open device with one in-order queue. Closing it frees all that was made from it. */
 public interface GpuContext extends Handle, AutoCloseable {
@@ -21,6 +22,11 @@ public interface GpuContext extends Handle, AutoCloseable {
         void close();
     }
 
+    /** What the device offers a kernel. */
+    record Limits(int computeUnits, int groupSize, long localBytes, boolean doubles, Set<String> extensions) {}
+
+    Limits limits();
+
     GpuModule compile(Language language, String name, String text, String options);
 
     /** Loads what {@link GpuModule#binary()} gave. The bytes must be intact: drivers crash on damaged ones. */
@@ -34,6 +40,9 @@ public interface GpuContext extends Handle, AutoCloseable {
 
     /** Marks the end of the queue, and makes sure that the device is working on it. */
     Marker mark();
+
+    /** Blocks until the queue is empty. Some drivers spin meanwhile. */
+    void finish();
 
     /** The driver's error behind an exception, if this API's binding threw it. */
     Optional<GpuException> translate(Throwable thrown);

@@ -4,16 +4,15 @@ import dev.baton.shims.gpu.BuildOptions;
 import dev.baton.shims.gpu.GpuContext;
 import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuException.Kind;
-import dev.baton.shims.gpu.GpuMemory;
 import dev.baton.shims.gpu.GpuModule;
 import dev.baton.shims.gpu.KernelInfo;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntSupplier;
 import org.jocl.CL;
 import org.jocl.CLException;
@@ -23,7 +22,7 @@ import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_device_id;
 import org.jocl.cl_event;
-import org.jocl.cl_mem;
+import org.jspecify.annotations.Nullable;
 
 /** An OpenCL context and its queue. */
 final class ClContext implements GpuContext {
@@ -32,17 +31,62 @@ final class ClContext implements GpuContext {
     final cl_command_queue queue;
     private final ClDevice whole;
     private final Set<Release> releases = new LinkedHashSet<>();
+    private @Nullable cl_command_queue sideQueue;
+    private long subBufferAlignment;
 
     /** One of the {@code clRelease*} calls. */
     interface Release extends IntSupplier {}
 
-    @SuppressWarnings("deprecation") // The newer call does not exist in OpenCL 1.2 drivers.
     ClContext(ClDevice whole, cl_device_id device) {
         this.whole = whole;
         this.device = device;
-        cl_context made = whole.newContext(device);
-        context = made;
-        queue = ClErrors.create("clCreateCommandQueue", code -> CL.clCreateCommandQueue(made, device, 0, code));
+        context = whole.newContext(device);
+        queue = newQueue(context, device);
+    }
+
+    @SuppressWarnings("deprecation") // The newer call does not exist in OpenCL 1.2 drivers.
+    private static cl_command_queue newQueue(cl_context context, cl_device_id device) {
+        return ClErrors.create("clCreateCommandQueue", code -> CL.clCreateCommandQueue(context, device, 0, code));
+    }
+
+    /** A second queue, for reads that must not wait behind kernels. */
+    cl_command_queue sideQueue() {
+        if (sideQueue == null) {
+            cl_command_queue made = newQueue(context, device);
+            releaseOnClose(() -> CL.clReleaseCommandQueue(made));
+            sideQueue = made;
+        }
+        return sideQueue;
+    }
+
+    long subBufferAlignment() {
+        if (subBufferAlignment == 0) {
+            subBufferAlignment = whole.info(CL.CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / Byte.SIZE;
+        }
+        return subBufferAlignment;
+    }
+
+    @Override
+    public Limits limits() {
+        Query units = (size, value, sizeOut) ->
+                CL.clGetDeviceInfo(device, CL.CL_DEVICE_MAX_COMPUTE_UNITS, size, value, sizeOut);
+        Set<String> extensions =
+                new TreeSet<>(List.of(whole.info(CL.CL_DEVICE_EXTENSIONS).text().split(" +")));
+        extensions.remove("");
+        return new Limits(
+                (int) units.number(),
+                (int) whole.info(CL.CL_DEVICE_MAX_WORK_GROUP_SIZE).number(),
+                whole.info(CL.CL_DEVICE_LOCAL_MEM_SIZE).number(),
+                extensions.contains("cl_khr_fp64")
+                        || whole.info(CL.CL_DEVICE_DOUBLE_FP_CONFIG).number() > 0,
+                Collections.unmodifiableSet(extensions));
+    }
+
+    /** Makes a release call early, unless it has been made. */
+    void releaseNow(Release release, String call) {
+        if (releases.remove(release)) {
+            check(call, release);
+        }
     }
 
     void releaseOnClose(Release release) {
@@ -56,7 +100,7 @@ final class ClContext implements GpuContext {
         }
     }
 
-    private void check(String call, IntSupplier action) {
+    void check(String call, IntSupplier action) {
         check(ClErrors.code(action), call);
     }
 
@@ -94,13 +138,17 @@ final class ClContext implements GpuContext {
     }
 
     @Override
-    public GpuMemory allocate(long bytes) {
-        Memory buffer = new Memory(
+    public ClMemory allocate(long bytes) {
+        return new ClMemory(
+                this,
                 ClErrors.create(
                         "clCreateBuffer", code -> CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, bytes, null, code)),
                 bytes);
-        releaseOnClose(buffer.release);
-        return buffer;
+    }
+
+    @Override
+    public void finish() {
+        check("clFinish", () -> CL.clFinish(queue));
     }
 
     @Override
@@ -142,57 +190,5 @@ final class ClContext implements GpuContext {
         }
         releases.clear();
         ClErrors.check(worst, "releasing the context");
-    }
-
-    /** A buffer. */
-    final class Memory implements GpuMemory {
-        final cl_mem handle;
-        private final long size;
-        private final Release release;
-
-        private Memory(cl_mem handle, long size) {
-            this.handle = handle;
-            this.size = size;
-            release = () -> CL.clReleaseMemObject(handle);
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer into) {
-            check(
-                    "clEnqueueReadBuffer",
-                    () -> CL.clEnqueueReadBuffer(
-                            queue, handle, true, offset, into.remaining(), Pointer.toBuffer(into), 0, null, null));
-        }
-
-        @Override
-        public void write(long offset, ByteBuffer from) {
-            check(
-                    "clEnqueueWriteBuffer",
-                    () -> CL.clEnqueueWriteBuffer(
-                            queue, handle, true, offset, from.remaining(), Pointer.toBuffer(from), 0, null, null));
-        }
-
-        @Override
-        public void fill(byte value) {
-            // Some drivers fill one pattern at a time, so use the longest that divides the size.
-            byte[] pattern = new byte[(int) Math.min(16, Long.lowestOneBit(size))];
-            Arrays.fill(pattern, value);
-            check(
-                    "clEnqueueFillBuffer",
-                    () -> CL.clEnqueueFillBuffer(
-                            queue, handle, Pointer.to(pattern), pattern.length, 0, size, 0, null, null));
-        }
-
-        @Override
-        public List<Object> handles() {
-            return List.of(handle);
-        }
-
-        @Override
-        public void close() {
-            if (releases.remove(release)) {
-                check("clReleaseMemObject", release);
-            }
-        }
     }
 }

@@ -56,6 +56,7 @@ final class ClErrors {
                             CL.CL_INVALID_WORK_GROUP_SIZE,
                             CL.CL_INVALID_WORK_ITEM_SIZE,
                             CL.CL_INVALID_GLOBAL_WORK_SIZE,
+                            CL.CL_INVALID_GLOBAL_OFFSET,
                             CL.CL_INVALID_BUFFER_SIZE -> Kind.PROGRAM;
                     default -> Kind.RUN_TIME;
                 };

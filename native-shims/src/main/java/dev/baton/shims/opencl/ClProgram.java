@@ -5,6 +5,7 @@ import dev.baton.shims.gpu.KernelInfo;
 import dev.baton.shims.gpu.Parameter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -107,7 +108,7 @@ final class ClProgram {
                 name,
                 parameters,
                 group.length == 3 && group[0] > 0 ? List.of(group[0], group[1], group[2]) : List.of(),
-                false);
+                Set.of());
     }
 
     private static Parameter parameter(cl_kernel kernel, int index) {

@@ -4,12 +4,15 @@ import dev.baton.shims.gpu.KernelInfo;
 import dev.baton.shims.gpu.Parameter;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Finds the types behind the names in kernels' parameters. A driver reports a typedef by its own name, and only its
  * compiler knows what the macros and conditions made of it. So the program is built once more, with an empty kernel
- * for each name, whose required group size spells the answer: the element type, then the number of components.
+ * for each name, whose required group size spells the answer: the element type, the number of components,
+ * and the size of a struct that is passed by value.
  */
 final class Typedefs {
     private static final List<String> ELEMENTS =
@@ -18,6 +21,7 @@ final class Typedefs {
     private static final String PROBE = "baton_type_";
 
     private final List<String> names = new ArrayList<>();
+    private final Set<String> byValue = new HashSet<>();
 
     Typedefs(Collection<KernelInfo> kernels) {
         String builtIn = "(" + String.join("|", ELEMENTS) + "|half)(" + String.join("|", WIDTHS) + ")|void";
@@ -25,10 +29,17 @@ final class Typedefs {
             for (Parameter parameter : kernel.parameters()) {
                 String type = parameter.type();
                 if (parameter.kind() != Parameter.Kind.UNSUPPORTED
-                        && type.matches("(enum )?\\w+")
-                        && !type.matches(builtIn)
-                        && !names.contains(type)) {
-                    names.add(type);
+                        && type.matches(
+                                parameter.kind() == Parameter.Kind.SCALAR
+                                        ? "(enum |struct |union )?\\w+"
+                                        : "(enum )?\\w+")
+                        && !type.matches(builtIn)) {
+                    if (!names.contains(type)) {
+                        names.add(type);
+                    }
+                    if (parameter.kind() == Parameter.Kind.SCALAR) {
+                        byValue.add(type);
+                    }
                 }
             }
         }
@@ -43,7 +54,7 @@ final class Typedefs {
         StringBuilder text = new StringBuilder("\n\n");
         // The driver's names are those after preprocessing, so no macro may apply to them again.
         for (List<String> words : List.of(names, ELEMENTS)) {
-            words.forEach(word -> text.append("#undef " + word.replace("enum ", "") + "\n"));
+            words.forEach(word -> text.append("#undef " + word.substring(word.indexOf(' ') + 1) + "\n"));
         }
         text.append("#define BATON_IS(T, U) __builtin_types_compatible_p(T, U)\n#define BATON_WIDTH(T, E) (0");
         for (int width = 0; width < WIDTHS.size(); width++) {
@@ -63,8 +74,9 @@ final class Typedefs {
                 element.append(" + " + (at + 1) + " * (" + test + " > 0)");
                 width.append(" + " + test);
             }
-            text.append("__kernel __attribute__((reqd_work_group_size(" + element + ", " + width + ", 1))) void "
-                    + PROBE + i + "(__global int *unused) {}\n");
+            String size = byValue.contains(name) ? "(" + element + " == 1 ? sizeof(" + name + ") : 1)" : "1";
+            text.append("__kernel __attribute__((reqd_work_group_size(" + element + ", " + width + ", " + size
+                    + "))) void " + PROBE + i + "(__global int *unused) {}\n");
         }
         return text.toString();
     }
@@ -75,14 +87,18 @@ final class Typedefs {
         for (Parameter parameter : kernel.parameters()) {
             int at = names.indexOf(parameter.type());
             List<Long> answer = at < 0 ? List.of() : probes.describe(PROBE + at).group();
-            resolved.add(
-                    answer.isEmpty() || answer.get(0) == 1
-                            ? parameter
-                            : new Parameter(
-                                    parameter.kind(),
-                                    ELEMENTS.get(answer.get(0).intValue() - 2)
-                                            + WIDTHS.get(answer.get(1).intValue() - 2),
-                                    parameter.name()));
+            if (answer.isEmpty()) {
+                resolved.add(parameter);
+            } else if (answer.get(0) == 1) {
+                resolved.add(parameter.withBytes(
+                        parameter.kind() == Parameter.Kind.SCALAR
+                                ? answer.get(2).intValue()
+                                : 0));
+            } else {
+                String type = ELEMENTS.get(answer.get(0).intValue() - 2)
+                        + WIDTHS.get(answer.get(1).intValue() - 2);
+                resolved.add(new Parameter(parameter.kind(), type, parameter.name()));
+            }
         }
         return kernel.withParameters(resolved);
     }

@@ -24,6 +24,11 @@ public final class NativeBlock implements AutoCloseable {
         return address;
     }
 
+    /** The address of a direct buffer's position. */
+    public static long addressOf(ByteBuffer direct) {
+        return Pointer.nativeValue(Native.getDirectBufferPointer(direct)) + direct.position();
+    }
+
     /** A new view of the whole block, which must not be used after closing. */
     public ByteBuffer buffer() {
         return new Pointer(address()).getByteBuffer(0, size);

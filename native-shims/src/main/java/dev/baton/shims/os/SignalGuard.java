@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SignalGuard {
     private static final int SIGFPE = 8;
+    private static final int SIGSEGV = 11;
 
     /** HUP, INT, QUIT, ILL, BUS, FPE, SEGV, USR2, PIPE, TERM and XFSZ: those that HotSpot handles. */
-    private static final int[] SIGNALS = {1, 2, 3, 4, 7, SIGFPE, 11, 12, 13, 15, 25};
+    private static final int[] SIGNALS = {1, 2, 3, 4, 7, SIGFPE, SIGSEGV, 12, 13, 15, 25};
 
     // struct sigaction, on x86-64 and ARM64.
     private static final int ACTION_BYTES = 152;
@@ -44,6 +45,7 @@ public final class SignalGuard {
     private final ByteBuffer[] kept;
     private final Map<Long, Long> chains = new HashMap<>();
     private final ByteBuffer current = action();
+    private final long currentAddress = NativeBlock.addressOf(current);
 
     private static final class Calls {
         static {
@@ -53,6 +55,8 @@ public final class SignalGuard {
         private Calls() {}
 
         static native int sigaction(int signal, @Nullable ByteBuffer replacement, @Nullable ByteBuffer old);
+
+        static native int sigaction(int signal, long replacement, long old);
 
         static native long mmap(long address, long length, int protection, int flags, int descriptor, long offset);
 
@@ -73,6 +77,18 @@ public final class SignalGuard {
             instance = new SignalGuard();
         }
         return instance;
+    }
+
+    /** For use at every step: looks only at the two handlers without which Java miscomputes or crashes. */
+    public synchronized void restoreIfTaken() {
+        for (int i = 0; i < kept.length; i++) {
+            if (SIGNALS[i] == SIGFPE || SIGNALS[i] == SIGSEGV) {
+                check(Calls.sigaction(SIGNALS[i], 0L, currentAddress) == 0, "sigaction");
+                if (current.getLong(SA_HANDLER) != kept[i].getLong(SA_HANDLER)) {
+                    restore();
+                }
+            }
+        }
     }
 
     /** Undoes every change to the handlers. */

@@ -69,7 +69,7 @@ class PtxCompilerIT extends CardHarness {
                 """);
         assertThat(ptx).contains(".version 4.2\n.target sm_50\n", ".visible .entry blind(");
         assertThat(Ptx.kernels(ptx).values().stream()
-                        .filter(KernelInfo::guarded)
+                        .filter(kernel -> kernel.hidden().contains(KernelInfo.Hidden.GUARDED))
                         .map(KernelInfo::symbol))
                 .containsExactly("blind");
     }

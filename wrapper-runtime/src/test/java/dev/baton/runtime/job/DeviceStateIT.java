@@ -124,6 +124,7 @@ class DeviceStateIT extends AppHarness {
                     a[PLACE] = FACTOR * shared[get_local_size(0) - 1 - get_local_id(0)];
                 }""",
                 "-DFACTOR=10",
+                "",
                 name -> Optional.of(
                         "#define PLACE (get_global_id(0) + 2 * get_global_id(1) + 4 * get_global_id(2))\n"));
         var array = device.copyOf(new int[] {1, 2, 3, 4, 5, 6, 7, 8});

@@ -53,7 +53,7 @@ public record FlatSource(Source source, String text, Set<String> unresolved) {
 
         Flattener(Source source) {
             this.source = source;
-            String[] options = source.options().replaceAll("-I\\s+", "-I").split("\\s+", -1);
+            String[] options = source.allOptions().replaceAll("-I\\s+", "-I").split("\\s+", -1);
             for (String option : options) {
                 if (option.startsWith("-I")) {
                     searched.add(option.substring(2) + "/");

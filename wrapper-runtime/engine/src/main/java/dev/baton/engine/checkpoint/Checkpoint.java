@@ -26,13 +26,32 @@ public final class Checkpoint implements Closeable {
     /**
      * What a checkpoint says about itself.
      *
-     * @param step the steps that were done
+     * @param place how far the loop had come
      * @param progress the fraction that was done
      * @param running how long the work took; zero if the checkpoint does not say
      * @param outputs how many results had been begun
      */
     public record Label(
-            RestartRule.Saved origin, boolean deviceBound, long step, double progress, Duration running, int outputs) {}
+            RestartRule.Saved origin,
+            boolean deviceBound,
+            Place place,
+            double progress,
+            Duration running,
+            int outputs) {
+        /** The steps that were done, in a job whose loop is a fixed number of them; otherwise 0. */
+        public long step() {
+            return place.phases().isEmpty() ? place.done() : 0;
+        }
+    }
+
+    /**
+     * A place in a job's loop.
+     *
+     * @param phases describes the loop; empty if it is a fixed number of steps, or the app has a loop of its own
+     * @param phase the number of phases that are done
+     * @param done the steps, or the numbers of a range, that are done in the next phase; unsigned
+     */
+    public record Place(String phases, int phase, long done) {}
 
     private final FileChannel channel;
     private final Header header;
@@ -69,6 +88,11 @@ public final class Checkpoint implements Closeable {
         Header header = new Header().putAll("of.", new TreeMap<>(label.origin().identity()));
         header.put("step", label.step()).put("progress", label.progress()).put("device-bound", label.deviceBound());
         header.put("running-millis", label.running().toMillis()).put("outputs", label.outputs());
+        if (!label.place().phases().isEmpty()) {
+            header.put("phases", label.place().phases())
+                    .put("phase", label.place().phase())
+                    .put("done", label.place().done());
+        }
         header.putDevice("device.", label.origin().device());
         for (int i = 0; i < sections.size(); i++) {
             CRC32 crc = new CRC32();
@@ -90,7 +114,10 @@ public final class Checkpoint implements Closeable {
         return new Label(
                 new RestartRule.Saved(header.under("of."), header.device("device.")),
                 Boolean.parseBoolean(header.text("device-bound")),
-                header.whole("step"),
+                new Place(
+                        header.text("phases"),
+                        (int) header.whole("phase"),
+                        header.whole(header.has("phases") ? "done" : "step")),
                 header.number("progress"),
                 Duration.ofMillis(header.whole("running-millis")),
                 (int) header.whole("outputs"));

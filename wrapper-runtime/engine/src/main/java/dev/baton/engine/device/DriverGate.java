@@ -41,8 +41,8 @@ final class DriverGate {
         }
     }
 
-    /** For slower calls, in which a driver may load or start something that takes the JVM's signal handlers. */
-    <T> T call(Supplier<T> action) {
+    /** The same with a result. */
+    <T> T quickly(Supplier<T> action) {
         enter();
         try {
             return action.get();
@@ -50,6 +50,14 @@ final class DriverGate {
             throw judge(e);
         } finally {
             exit();
+        }
+    }
+
+    /** For slower calls, in which a driver may load or start something that takes the JVM's signal handlers. */
+    <T> T call(Supplier<T> action) {
+        try {
+            return quickly(action);
+        } finally {
             restoreSignals.run();
         }
     }
@@ -74,10 +82,6 @@ final class DriverGate {
 
     BatonException judge(GpuException error) {
         return judge.apply(error);
-    }
-
-    void restoreSignals() {
-        restoreSignals.run();
     }
 
     boolean usable() {

@@ -2,146 +2,57 @@ package dev.baton.engine.device;
 
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
-import dev.baton.engine.checkpoint.Payload;
 import dev.baton.engine.checkpoint.Section;
-import dev.baton.engine.checkpoint.Staging;
-import dev.baton.shims.gpu.GpuMemory;
-import dev.baton.shims.os.NativeBlock;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Objects;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A device array, and its part of a checkpoint. It gets memory and initial contents only when they are needed. Its
- * fields change only inside the gate.
- */
-public final class GpuArray<A> implements DeviceArray<A>, Section {
+/** A device array, a slice of one, or a view of either as another type. */
+public final class GpuArray<A> implements DeviceArray<A> {
+    private static final int STREAM_BYTES = 1 << 20;
+
+    /** How it relates to its storage. */
+    private enum Extent {
+        /** It is the array that was made, and so can be closed and swapped. */
+        OWNER,
+        /** It starts where the storage does, and a kernel may use all of that. */
+        VIEW,
+        SLICE
+    }
+
+    final ArrayStorage storage;
+    final long offset;
     private final DriverGate gate;
-    private final Supplier<OpenDevice> device;
-    private final DeviceMemory store;
-    private final String name;
     private final ElementType<A> type;
     private final long count;
-    private final long bytes;
-    private final @Nullable Consumer<DeviceArray<A>> initializer;
-    private @Nullable GpuMemory memory;
+    private final Extent extent;
 
-    /** Its contents, in parts, while the job moves from one API to the other. */
-    private final Deque<NativeBlock> evacuated = new ArrayDeque<>();
-
-    private volatile boolean filled;
-    private @Nullable Thread initializing;
-    private boolean closed;
-
-    /** Takes one part of a transfer, by where in the whole it starts and its length. */
-    private interface Part<E extends Exception> {
-        void move(long done, int length) throws E;
+    GpuArray(ArrayStorage storage, ElementType<A> type) {
+        this(storage, type, 0, storage.bytes / type.bytes(), Extent.OWNER);
     }
 
-    GpuArray(
-            DriverGate gate,
-            Supplier<OpenDevice> device,
-            DeviceMemory store,
-            String name,
-            ElementType<A> type,
-            long count,
-            @Nullable Consumer<DeviceArray<A>> initializer) {
-        if (count < 1 || count > 1L << 56) {
-            throw new IllegalArgumentException("an array cannot have " + count + " elements");
-        }
-        this.gate = gate;
-        this.device = device;
-        this.store = store;
-        this.name = name;
+    private GpuArray(ArrayStorage storage, ElementType<A> type, long offset, long count, Extent extent) {
+        this.storage = storage;
         this.type = type;
+        this.offset = offset;
         this.count = count;
-        this.initializer = initializer;
-        bytes = count * type.bytes();
-        store.declare(bytes);
+        this.extent = extent;
+        gate = storage.parts.gate();
     }
 
-    /** Whether it has its contents, or this thread is giving it them. */
-    @SuppressWarnings("ReferenceEquality")
-    boolean ready() {
-        if (closed) {
-            throw new IllegalStateException("the " + shape() + " is closed");
-        } else if (initializing != null && initializing != Thread.currentThread()) {
-            // Waiting would never end if the initializer is itself waiting for this thread.
-            throw new IllegalStateException("the " + shape() + " is being initialized by another thread");
-        }
-        return filled;
+    /** The array as a part of a checkpoint. */
+    public Section section() {
+        return storage;
     }
 
-    /** Gives it its initial contents, unless it has some. */
-    void prepare() {
-        if (filled) {
-            return;
-        }
-        boolean first = gate.call(() -> {
-            if (ready()) {
-                return false;
-            } else if (memory == null && evacuated.isEmpty()) {
-                allocated();
-            } else {
-                fill((byte) 0);
-            }
-            filled = true;
-            initializing = initializer == null ? null : Thread.currentThread();
-            return true;
-        });
-        if (first && initializer != null) {
-            boolean complete = false;
-            try {
-                initializer.accept(this);
-                complete = true;
-            } finally {
-                initialized(complete);
-            }
-        }
+    long bytes() {
+        return count * type.bytes();
     }
 
-    private void initialized(boolean complete) {
-        gate.run(() -> {
-            initializing = null;
-            filled = complete;
-        });
-    }
-
-    GpuMemory allocated() {
-        ready();
-        if (memory == null) {
-            memory = store.allocate(device.get(), this, bytes);
-            for (long done = 0; !evacuated.isEmpty(); done += DeviceMemory.TRANSFER_BYTES) {
-                try (NativeBlock part = evacuated.remove()) {
-                    memory.write(done, part.buffer());
-                }
-            }
-        }
-        return memory;
-    }
-
-    /** Sleeps until the queue is empty first, because some drivers spin for as long as a transfer blocks. */
-    private GpuMemory idle() {
-        GpuMemory raw = allocated();
-        device.get().pacer().drain();
-        return raw;
-    }
-
-    void evacuate() {
-        inParts(bytes, (done, length) -> {
-            evacuated.add(new NativeBlock(length));
-            Objects.requireNonNull(memory).read(done, evacuated.getLast().buffer());
-        });
-        memory = null;
+    boolean isSlice() {
+        return extent == Extent.SLICE;
     }
 
     @Override
@@ -156,148 +67,180 @@ public final class GpuArray<A> implements DeviceArray<A>, Section {
 
     @Override
     public void read(long index, A into) {
-        long start = offset(index, into);
-        prepare();
-        gate.run(() -> {
-            GpuMemory raw = idle();
-            inParts((long) Array.getLength(into) * type.bytes(), (done, length) -> {
-                ByteBuffer buffer = store.transferBuffer(length);
-                raw.read(start + done, buffer);
-                type.decode(buffer, into, (int) (done / type.bytes()));
-            });
-            gate.restoreSignals();
-        });
+        long start = start(index, into);
+        storage.prepare();
+        gate.run(() -> storage.parts.transfers().read(storage, start, type, into));
+    }
+
+    /** The first elements, read without waiting for the queue. No work that is still queued may use the array. */
+    public byte[] readFinished(int elements) {
+        byte[] into = new byte[Math.multiplyExact(elements, type.bytes())];
+        gate.run(() -> storage.parts.transfers().readFinished(storage, offset, into));
+        return into;
     }
 
     @Override
     public void write(long index, A from) {
-        long start = offset(index, from);
-        prepare();
-        gate.run(() -> {
-            GpuMemory raw = idle();
-            inParts((long) Array.getLength(from) * type.bytes(), (done, length) -> {
-                ByteBuffer buffer = store.transferBuffer(length);
-                type.encode(from, (int) (done / type.bytes()), buffer);
-                raw.write(start + done, buffer);
-            });
-        });
+        long start = start(index, from);
+        storage.prepare();
+        gate.run(() -> storage.parts.transfers().write(storage, start, type, from));
     }
 
-    private long offset(long index, A values) {
-        return Objects.checkFromIndexSize(index, Array.getLength(values), count) * type.bytes();
+    private long start(long index, A values) {
+        return start(index, (long) Array.getLength(values));
+    }
+
+    private long start(long index, long length) {
+        if (index < 0 || length < 0 || length > count - index) {
+            throw new IndexOutOfBoundsException(
+                    length + " elements from index " + index + " are not all inside the " + this);
+        }
+        return offset + index * type.bytes();
     }
 
     @Override
     public void fill(byte value) {
+        fill(Byte.BYTES, value);
+    }
+
+    @Override
+    public void fill(Number value) {
+        fill(type.bytes(), type.bits(value));
+    }
+
+    private void fill(int elementBytes, long bits) {
+        if (bytes() < storage.bytes) {
+            storage.prepare();
+        }
+        gate.run(() -> storage.fill(offset, bytes(), elementBytes, bits));
+    }
+
+    @Override
+    public void copyFrom(DeviceArray<A> source) {
+        GpuArray<A> from = alike(source, "copied from");
+        if (from.storage.equals(storage) && Math.abs(from.offset - offset) < bytes()) {
+            throw new IllegalArgumentException("the " + this + " cannot be copied from the " + from + ": they overlap");
+        }
         gate.run(() -> {
-            allocated().fill(value);
-            filled = true;
-            device.get().pacer().launched();
+            storage.allocated().copy(offset, bytes(), from.storage.allocated(), from.offset);
+            storage.parts.pacer().queued(bytes());
         });
+    }
+
+    @Override
+    public void swap(DeviceArray<A> other) {
+        GpuArray<A> with = alike(other, "swapped with");
+        if (extent != Extent.OWNER || with.extent != Extent.OWNER) {
+            throw new IllegalArgumentException(
+                    "the " + this + " cannot be swapped with the " + with + ": slices and views can only be copied");
+        }
+        gate.run(() -> storage.swap(with.storage));
+    }
+
+    /** Checks the other array of a pair, and gives both their initial contents. */
+    private GpuArray<A> alike(DeviceArray<A> other, String verb) {
+        if (!(other instanceof GpuArray<A> array) || array.type != type || array.count != count) {
+            throw new IllegalArgumentException(
+                    "the " + this + " cannot be " + verb + " the " + other + ": their counts or types differ");
+        }
+        storage.prepare();
+        array.storage.prepare();
+        return array;
+    }
+
+    @Override
+    public GpuArray<A> slice(long first, long length) {
+        if (length < 1) {
+            throw new IllegalArgumentException("a slice of the " + this + " cannot have " + length + " elements");
+        }
+        Extent part = isSlice() || length < count ? Extent.SLICE : Extent.VIEW;
+        return new GpuArray<>(storage, type, start(first, length), length, part);
+    }
+
+    /** The first elements. Unlike a slice, this lets a kernel run on into the rest. */
+    public GpuArray<A> head(long length) {
+        return new GpuArray<>(storage, type, start(0, length), length, isSlice() ? Extent.SLICE : Extent.VIEW);
+    }
+
+    /** All of the array that this is a part of. */
+    GpuArray<byte[]> whole() {
+        return new GpuArray<>(storage, ElementType.BYTE, 0, storage.bytes, Extent.VIEW);
+    }
+
+    @Override
+    public <B> GpuArray<B> as(ElementType<B> other) {
+        if (offset % other.bytes() != 0 || bytes() % other.bytes() != 0) {
+            throw new IllegalArgumentException("the " + this + " cannot be viewed as " + other + ": it must start at a"
+                    + " multiple of " + other.bytes() + " bytes, and have such a size");
+        }
+        return new GpuArray<>(storage, other, offset, bytes() / other.bytes(), isSlice() ? Extent.SLICE : Extent.VIEW);
+    }
+
+    @Override
+    public Number sum() {
+        return storage.parts.reductions().sum(this);
+    }
+
+    @Override
+    public Number min() {
+        return storage.parts.reductions().extremes(this).least();
+    }
+
+    @Override
+    public Number max() {
+        return storage.parts.reductions().extremes(this).greatest();
     }
 
     @Override
     public void readFrom(InputStream stream) throws IOException {
-        prepare();
-        byte[] part = new byte[(int) Math.min(bytes, DeviceMemory.TRANSFER_BYTES)];
-        inParts(bytes, (done, length) -> {
-            int got = stream.readNBytes(part, 0, length);
-            if (got < length) {
-                throw new EOFException("the data ends after " + (done + got) + " of " + bytes + " bytes");
+        GpuArray<byte[]> raw = as(ElementType.BYTE);
+        byte[] part = {};
+        for (long done = 0; done < raw.count; done += part.length) {
+            part = streamPart(part, raw.count - done);
+            int got = stream.readNBytes(part, 0, part.length);
+            if (got < part.length) {
+                throw new EOFException("the data ends after " + (done + got) + " of " + raw.count + " bytes");
             }
-            gate.run(() -> idle().write(done, store.transferBuffer(length).put(0, part, 0, length)));
-        });
+            raw.write(done, part);
+        }
     }
 
     @Override
     public void writeTo(OutputStream stream) throws IOException {
-        prepare();
-        byte[] part = new byte[(int) Math.min(bytes, DeviceMemory.TRANSFER_BYTES)];
-        inParts(bytes, (done, length) -> {
-            gate.run(() -> {
-                ByteBuffer buffer = store.transferBuffer(length);
-                idle().read(done, buffer);
-                buffer.get(0, part, 0, length);
-            });
-            stream.write(part, 0, length);
-        });
+        GpuArray<byte[]> raw = as(ElementType.BYTE);
+        byte[] part = {};
+        for (long done = 0; done < raw.count; done += part.length) {
+            part = streamPart(part, raw.count - done);
+            raw.read(done, part);
+            stream.write(part);
+        }
     }
 
-    private static <E extends Exception> void inParts(long total, Part<E> part) throws E {
-        for (long done = 0; done < total; done += DeviceMemory.TRANSFER_BYTES) {
-            part.move(done, (int) Math.min(DeviceMemory.TRANSFER_BYTES, total - done));
-        }
+    private static byte[] streamPart(byte[] last, long left) {
+        int length = (int) Math.min(left, STREAM_BYTES);
+        return last.length == length ? last : new byte[length];
     }
 
     @Override
     public <T> T unwrap(Class<T> wanted) {
-        prepare();
-        return gate.call(() -> device.get().unwrap(allocated(), wanted));
+        if (isSlice()) {
+            throw new IllegalStateException("the " + this + " has no raw handle: unwrap the whole array");
+        }
+        storage.prepare();
+        return gate.call(() -> storage.parts.open().unwrap(storage.allocated(), wanted));
     }
 
     @Override
     public void close() {
-        if (gate.usable()) {
-            gate.run(this::release);
-        }
-    }
-
-    private void release() {
-        if (!closed) {
-            GpuMemory raw = memory == null ? null : idle();
-            closed = true;
-            store.release(this, bytes);
-            evacuated.forEach(NativeBlock::close);
-            if (raw != null) {
-                raw.close();
-            }
+        if (extent == Extent.OWNER && gate.usable()) {
+            gate.run(storage::release);
         }
     }
 
     @Override
-    public String shape() {
-        return ("device array " + type + "[" + count + "] " + name).strip();
-    }
-
-    @Override
-    public long expectedBytes() {
-        return bytes;
-    }
-
-    @Override
-    public void capture(Staging staging) {
-        prepare();
-        for (long done = 0; done < bytes; ) {
-            ByteBuffer room = staging.claim(bytes - done);
-            long offset = done;
-            gate.run(() -> idle().read(offset, room));
-            done += room.remaining();
-        }
-    }
-
-    @Override
-    public boolean blank() {
-        return !filled;
-    }
-
-    @Override
-    public void load(Payload payload) throws IOException {
-        for (long done = 0; done < bytes; ) {
-            ByteBuffer part = payload.next();
-            long offset = done;
-            gate.run(() -> idle().write(offset, part));
-            done += part.remaining();
-        }
-        filled = true;
-    }
-
-    @Override
-    public void forget() {
-        filled = false;
-    }
-
-    @Override
-    public void startFresh() {
-        prepare();
+    public String toString() {
+        return extent == Extent.OWNER
+                ? storage.shape()
+                : type + "[" + count + "] at byte " + offset + " of the " + storage.shape();
     }
 }

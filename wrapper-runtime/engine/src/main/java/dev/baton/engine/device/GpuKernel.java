@@ -1,12 +1,15 @@
 package dev.baton.engine.device;
 
 import dev.baton.BatonException;
+import dev.baton.ElementType;
 import dev.baton.Kernel;
+import dev.baton.Struct;
 import dev.baton.shims.gpu.GpuException;
 import dev.baton.shims.gpu.GpuFunction;
+import dev.baton.shims.gpu.GpuMemory;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +17,22 @@ import org.jspecify.annotations.Nullable;
  * monitor guards its settings, and is never held while waiting for the gate.
  */
 final class GpuKernel implements Kernel {
+    // The places of the settings. The arguments follow.
+    private static final int SIZE = 0;
+    private static final int ROUND_UP = 1;
+    private static final int GROUP = 2;
+    private static final int OFFSET = 3;
+    private static final int ARGUMENTS = 4;
+
     private final DriverGate gate;
     private final GpuProgram program;
     private final int count;
-
-    /** The arguments, then the size and the group's size. */
     private final SharedSettings settings;
 
-    private final boolean[] changed;
+    /** What the driver has for each argument: the value, or an array's memory. Null if it must be set again. */
+    private final @Nullable Object[] bound;
+
+    private boolean resized;
     private Signature signature;
     private FunctionPool.@Nullable Loan loan;
 
@@ -30,78 +41,107 @@ final class GpuKernel implements Kernel {
         this.program = program;
         this.signature = signature;
         count = signature.parameters().size();
-        settings = new SharedSettings(count + 2);
-        changed = new boolean[count + 2];
+        settings = new SharedSettings(ARGUMENTS + count);
+        bound = new Object[count];
     }
 
     @Override
-    public synchronized Kernel over(long... items) {
-        return put(count, signature.checkSize(items));
+    public Kernel over(long... items) {
+        return size(items, false);
+    }
+
+    @Override
+    public Kernel cover(long... items) {
+        return size(items, true);
+    }
+
+    private synchronized Kernel size(long[] items, boolean roundUp) {
+        resized |= settings.set(SIZE, signature.checkSize(items));
+        resized |= settings.set(ROUND_UP, roundUp);
+        return this;
     }
 
     @Override
     public synchronized Kernel groups(long... items) {
-        return put(count + 1, signature.checkSize(items));
+        resized |= settings.set(GROUP, signature.checkSize(items));
+        return this;
+    }
+
+    @Override
+    public synchronized Kernel from(long... offset) {
+        resized |= settings.set(OFFSET, offset.clone());
+        return this;
     }
 
     @Override
     public synchronized Kernel with(Object... given) {
         signature.checkCount(given.length);
         for (int i = 0; i < given.length; i++) {
-            set(i, given[i]);
+            put(i, given[i]);
         }
         return this;
     }
 
     @Override
     public synchronized Kernel set(int index, Object argument) {
-        Object old = settings.get(Objects.checkIndex(index, count));
-        boolean sameType = old != null
-                && old.getClass() == argument.getClass()
-                && (argument instanceof Number
-                        || (old instanceof GpuArray<?> was
-                                && argument instanceof GpuArray<?> is
-                                && was.type() == is.type()));
-        if (!sameType) {
-            signature.check(index, argument);
+        if (index < 0 || index >= count) {
+            throw new IndexOutOfBoundsException("the kernel " + signature + " has no argument with the index " + index);
         }
-        return put(index, argument);
+        put(index, argument);
+        return this;
     }
 
-    private Kernel put(int place, Object value) {
-        changed[place] |= settings.set(place, value);
-        return this;
+    @SuppressWarnings("ReferenceEquality")
+    private void put(int index, Object argument) {
+        Object old = settings.get(ARGUMENTS + index);
+        if (old == null
+                || (old != argument && !(argument instanceof Number && old.getClass() == argument.getClass()))) {
+            signature.check(index, argument);
+        }
+        if (settings.set(ARGUMENTS + index, argument)) {
+            bound[index] = null;
+        }
     }
 
     @Override
     public void launch() {
-        for (GpuArray<?> unready = tryLaunch(); unready != null; unready = tryLaunch()) {
+        launch(false);
+    }
+
+    @Override
+    public Duration time() {
+        return Duration.ofNanos(launch(true));
+    }
+
+    /** Returns the launch's time if it is to be timed. */
+    private long launch(boolean timed) {
+        while (true) {
+            ArrayStorage unready;
+            gate.enter();
+            try {
+                synchronized (this) {
+                    unready = firstUnready();
+                    if (unready == null) {
+                        return queue(borrow(), timed);
+                    }
+                }
+            } catch (GpuException e) {
+                throw gate.judge(new GpuException(e.kind(), "the kernel " + signature + ": " + e.getMessage()));
+            } finally {
+                gate.exit();
+            }
+            // An initializer is the app's code, and so runs outside the gate.
             unready.prepare();
         }
     }
 
-    /** Launches, or else returns an array that must first be initialized, which happens outside the gate. */
-    private @Nullable GpuArray<?> tryLaunch() {
-        gate.enter();
-        try {
-            synchronized (this) {
-                for (int i = 0; i < count; i++) {
-                    if (settings.get(i) instanceof GpuArray<?> array && !array.ready()) {
-                        return array;
-                    }
-                }
-                if (!settings.confirm()) {
-                    throw new IllegalStateException("another thread has changed the kernel " + signature.kernel()
-                            + " since this one set it up: give each thread a kernel of its own");
-                }
-                queue(borrow());
-                return null;
+    private @Nullable ArrayStorage firstUnready() {
+        for (int i = 0; i < count; i++) {
+            if (settings.get(ARGUMENTS + i) instanceof GpuArray<?> array && !array.storage.ready()) {
+                return array.storage;
             }
-        } catch (GpuException e) {
-            throw gate.judge(new GpuException(e.kind(), "the kernel " + signature + ": " + e.getMessage()));
-        } finally {
-            gate.exit();
         }
+        return null;
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -112,65 +152,106 @@ final class GpuKernel implements Kernel {
                 // The job has moved to the other API, whose source may declare other parameters.
                 pool.signature().checkCount(count);
                 for (int i = 0; i < count; i++) {
-                    pool.signature().check(i, argument(i));
+                    Object argument = settings.get(ARGUMENTS + i);
+                    if (argument != null) {
+                        pool.signature().check(i, argument);
+                    }
                 }
                 signature = pool.signature();
             }
             loan = pool.lendTo(this);
-            Arrays.fill(changed, true);
+            Arrays.fill(bound, null);
+            resized = true;
         }
         return loan;
     }
 
-    private void queue(FunctionPool.Loan instance) {
+    @SuppressWarnings("ReferenceEquality")
+    private long queue(FunctionPool.Loan instance, boolean timed) {
+        if (!settings.confirm()) {
+            throw new IllegalStateException("another thread has changed the kernel " + signature.kernel()
+                    + " since this one set it up: give each thread a kernel of its own");
+        }
         for (int i = 0; i < count; i++) {
-            if (changed[i]) {
-                bind(instance.function, i, argument(i));
-                changed[i] = false;
+            Object argument = settings.get(ARGUMENTS + i);
+            if (argument == null) {
+                throw signature.wrong(i, "has not been set");
+            } else if (argument instanceof GpuArray<?> array) {
+                // A swap changes an array's memory.
+                GpuMemory memory = array.storage.allocated();
+                if (bound[i] != memory) {
+                    bind(instance.function, i, array, memory);
+                    bound[i] = memory;
+                }
+            } else if (bound[i] == null) {
+                bind(instance, i, argument);
+                bound[i] = argument;
             }
         }
-        boolean unfamiliar = false;
-        if (changed[count] || changed[count + 1]) {
-            if (!(settings.get(count) instanceof long[] global)) {
-                throw new BatonException(
-                        "the kernel " + signature.kernel() + " has no size: call over(...) before launch()");
-            }
-            unfamiliar = instance.pool.resize(instance.function, global, (long[]) settings.get(count + 1));
-            changed[count] = false;
-            changed[count + 1] = false;
+        if (resized) {
+            instance.pool.resize(instance, size());
+            resized = false;
         }
-        instance.function.launch();
-        if (unfamiliar) {
-            // Some drivers compile at a kernel's first launch.
-            gate.restoreSignals();
+        if (timed) {
+            return instance.pool.pacer.time(() -> instance.pool.launch(instance));
         }
-        instance.pool.pacer.launched();
+        instance.pool.launch(instance);
+        return 0;
     }
 
-    private Object argument(int index) {
-        Object argument = settings.get(index);
-        if (argument == null) {
-            throw new BatonException("argument " + (index + 1) + " of the kernel " + signature + " has not been set");
+    private LaunchSize size() {
+        if (!(settings.get(SIZE) instanceof long[] global)) {
+            throw new BatonException(
+                    "the kernel " + signature.kernel() + " has no size: call over(...) before launch()");
         }
-        return argument;
+        return new LaunchSize(
+                global,
+                settings.get(ROUND_UP) instanceof Boolean roundUp && roundUp,
+                (long[]) settings.get(GROUP),
+                (long[]) settings.get(OFFSET));
     }
 
-    private static void bind(GpuFunction function, int index, Object argument) {
-        if (argument instanceof GpuArray<?> array) {
-            function.setMemory(index, array.allocated());
-        } else if (argument instanceof Local memory) {
-            function.setLocal(
-                    index, Math.multiplyExact(memory.count(), memory.type().bytes()));
-        } else if (argument instanceof Float number) {
-            function.setScalar(index, Float.BYTES, Float.floatToRawIntBits(number));
-        } else if (argument instanceof Double number) {
-            function.setScalar(index, Double.BYTES, Double.doubleToRawLongBits(number));
+    private static void bind(GpuFunction function, int index, GpuArray<?> array, GpuMemory memory) {
+        if (array.isSlice()) {
+            function.setSlice(index, memory, array.offset, array.bytes());
         } else {
-            function.setScalar(
-                    index,
-                    Objects.requireNonNull(Signature.scalarType(argument)).bytes(),
-                    ((Number) argument).longValue());
+            function.setMemory(index, memory);
         }
+    }
+
+    private void bind(FunctionPool.Loan instance, int index, Object argument) {
+        GpuFunction function = instance.function;
+        if (argument instanceof Number number) {
+            ElementType<?> type = ElementType.ofNumber(number).orElseThrow();
+            function.setScalar(index, type.bytes(), type.bits(number));
+        } else if (argument instanceof Local memory) {
+            instance.pool.checkLocalMemory(localBytes());
+            function.setLocal(index, memory.count() * memory.type().bytes());
+        } else if (argument instanceof Struct struct) {
+            function.setBytes(index, struct.bytes());
+        } else {
+            function.setMemory(index, null);
+        }
+    }
+
+    private long localBytes() {
+        long bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += settings.get(ARGUMENTS + i) instanceof Local memory
+                    ? (long) memory.count() * memory.type().bytes()
+                    : 0;
+        }
+        return bytes;
+    }
+
+    @Override
+    public Limits limits() {
+        return gate.quickly(() -> {
+            synchronized (this) {
+                GpuFunction.Limits limits = program.pool(signature.kernel()).limits();
+                return new Limits(limits.groupSize(), limits.groupMultiple(), limits.localBytes());
+            }
+        });
     }
 
     @Override

@@ -16,23 +16,22 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A program's alternative sources, and the compiled form of the one that suits the open device. */
 final class GpuProgram implements Program {
+    private final DeviceParts parts;
     private final DriverGate gate;
-    private final Supplier<OpenDevice> current;
     private final ModuleLoader loader;
     private final Log log;
     private final List<FlatSource> offered;
     private final Map<String, FunctionPool> pools = new HashMap<>();
     private @Nullable GpuModule module;
 
-    GpuProgram(DriverGate gate, Supplier<OpenDevice> current, ModuleLoader loader, Log log, List<FlatSource> offered) {
-        this.gate = gate;
-        this.current = current;
+    GpuProgram(DeviceParts parts, ModuleLoader loader, Log log, List<FlatSource> offered) {
+        this.parts = parts;
+        gate = parts.gate();
         this.loader = loader;
         this.log = log;
         this.offered = offered;
@@ -81,6 +80,9 @@ final class GpuProgram implements Program {
                 module = loader.load(device, flat);
                 return module;
             } catch (GpuException e) {
+                if (e.kind() == GpuException.Kind.PROGRAM) {
+                    parts.requirements().explainCompile(device, e, log);
+                }
                 if (e.kind() != GpuException.Kind.UNSUPPORTED) {
                     throw e;
                 }
@@ -100,7 +102,7 @@ final class GpuProgram implements Program {
     FunctionPool pool(String name) {
         FunctionPool pool = pools.get(name);
         if (pool == null) {
-            OpenDevice device = current.get();
+            OpenDevice device = parts.open();
             GpuModule loaded = loadOn(device);
             KernelInfo kernel = loaded.kernels().get(name);
             if (kernel == null) {
@@ -108,10 +110,8 @@ final class GpuProgram implements Program {
                         + loaded.kernels().keySet());
             }
             pool = new FunctionPool(
-                    new Signature(name, kernel.parameters(), kernel.group()),
-                    () -> loaded.function(name),
-                    device.pacer(),
-                    log);
+                    new Signature(name, kernel), () -> loaded.function(name), device, parts.requirements(), log);
+            device.pacer().driverMayHaveLoaded();
             pools.put(name, pool);
         }
         return pool;
@@ -119,16 +119,16 @@ final class GpuProgram implements Program {
 
     @Override
     public Kernel kernel(String name) {
-        return gate.call(() -> new GpuKernel(gate, this, pool(name).signature()));
+        return gate.quickly(() -> new GpuKernel(gate, this, pool(name).signature()));
     }
 
     @Override
     public <T> T unwrap(Class<T> type) {
-        return gate.call(() -> unwrap(loadOn(current.get()), type));
+        return gate.call(() -> unwrap(loadOn(parts.open()), type));
     }
 
     <T> T unwrap(Handle part, Class<T> type) {
-        return current.get().unwrap(part, type);
+        return parts.open().unwrap(part, type);
     }
 
     @Override

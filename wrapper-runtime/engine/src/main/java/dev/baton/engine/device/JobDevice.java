@@ -16,13 +16,16 @@ import dev.baton.engine.client.Session;
 import dev.baton.engine.io.Clock;
 import dev.baton.engine.io.Log;
 import dev.baton.rules.FaultRule.Blame;
+import dev.baton.shims.gpu.Gpu;
 import dev.baton.shims.gpu.GpuContext;
 import dev.baton.shims.gpu.GpuException;
+import dev.baton.shims.os.Platform;
 import dev.baton.shims.os.SignalGuard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,10 +43,12 @@ public final class JobDevice implements Device, AutoCloseable {
     private final DeviceSelector selector;
     private final ApiChoice choice;
     private final ModuleLoader loader;
+    private final DeviceParts parts;
     private final Watchdog watchdog;
     private final DriverGate gate;
     private final Runnable stopWatching;
     private final List<String> sources = new ArrayList<>();
+    private final Set<List<String>> tunedSources = new HashSet<>();
     private final Map<List<String>, GpuProgram> programs = new HashMap<>();
 
     /**
@@ -58,20 +63,28 @@ public final class JobDevice implements Device, AutoCloseable {
         faults = new DeviceFaults(session.faults(), session.slot(), log, end);
         watchdog = watchdog(session);
         memory = new DeviceMemory(faults);
+        SignalGuard signals = SignalGuard.get();
+        Platform platform = session.platform();
         selector = new DeviceSelector(
                 session.info(),
                 log,
                 session.accounts(),
                 faults,
-                context -> new Pacer(context::mark, watchdog, clock, session.platform()::sleep));
+                context -> new Pacer(new ContextQueue(context, platform, signals), watchdog, clock));
         choice = new ApiChoice(selector, memory, log, lastApi);
         Path cache = session.info()
                 .projectDirectory()
                 .map(project -> project.resolve("baton_kernels"))
                 .orElse(session.slot().state("kernels"));
         loader = new ModuleLoader(new KernelCache(cache, KernelCache.MAX_BYTES), watchdog, log, clock);
-        SignalGuard signals = SignalGuard.get();
         gate = new DriverGate(watchdog, faults, this::judge, signals::restore);
+        parts = new DeviceParts(
+                gate,
+                choice::open,
+                memory,
+                new Transfers(),
+                new Reductions(this, this::ownProgram),
+                new Requirements(faults));
         stopWatching = session.timers().onTick(() -> {
             // A driver's own threads can take a handler at any time.
             signals.restore();
@@ -134,32 +147,51 @@ public final class JobDevice implements Device, AutoCloseable {
             offered.add(FlatSource.of(alternative));
         }
         List<String> texts = new ArrayList<>();
-        List<String> key = new ArrayList<>();
-        for (FlatSource flat : offered) {
-            texts.addAll(List.of(flat.text(), flat.source().options()));
-            key.add(flat.source().name());
-        }
-        key.addAll(texts);
+        offered.forEach(flat -> texts.addAll(List.of(flat.text(), flat.source().options())));
+        boolean tuned =
+                offered.stream().anyMatch(flat -> !flat.source().tuning().isEmpty());
         return gate.call(() -> {
-            sources.addAll(texts);
-            GpuProgram program = programs.get(key);
-            if (program == null) {
-                program = new GpuProgram(gate, choice::open, loader, log, offered);
-                choice.add(program);
-                programs.put(key, program);
+            // How many tunings of a program an app tries may depend on the device.
+            boolean tried = tuned
+                    ? !tunedSources.add(texts) || Collections.indexOfSubList(sources, texts) >= 0
+                    : tunedSources.contains(texts);
+            if (!tried) {
+                sources.addAll(texts);
             }
-            return program;
+            return program(offered);
         });
+    }
+
+    /** A program of Baton's own, to which no checkpoint is tied. */
+    private Program ownProgram(List<Source> alternatives) {
+        List<FlatSource> offered = alternatives.stream().map(FlatSource::of).toList();
+        return gate.call(() -> program(offered));
+    }
+
+    private GpuProgram program(List<FlatSource> offered) {
+        List<String> key = new ArrayList<>();
+        offered.forEach(flat -> key.addAll(
+                List.of(flat.source().name(), flat.text(), flat.source().allOptions())));
+        GpuProgram program = programs.get(key);
+        if (program == null) {
+            program = new GpuProgram(parts, loader, log, offered);
+            choice.add(program);
+            programs.put(key, program);
+        }
+        return program;
     }
 
     @Override
     public <A> GpuArray<A> array(ElementType<A> type, long count) {
-        return new GpuArray<>(gate, choice::open, memory, "", type, count, null);
+        return new GpuArray<>(new ArrayStorage(parts, "", type, count, count), type);
     }
 
-    /** An array that takes no memory until it is used. */
-    public <A> GpuArray<A> array(String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer) {
-        return new GpuArray<>(gate, choice::open, memory, name, type, count, initializer);
+    /** An array for a checkpoint, which holds its first {@code count} elements. It takes no memory until it is used. */
+    public <A> GpuArray<A> array(
+            String name, ElementType<A> type, long count, long paddedCount, Consumer<DeviceArray<A>> initializer) {
+        GpuArray<A> array = new GpuArray<>(new ArrayStorage(parts, name, type, count, paddedCount), type);
+        array.storage.initializeWith(() -> initializer.accept(array));
+        return array;
     }
 
     @Override
@@ -174,6 +206,30 @@ public final class JobDevice implements Device, AutoCloseable {
         return gate.call(choice::announce);
     }
 
+    @Override
+    public Limits limits() {
+        return gate.call(() -> {
+            choice.announce();
+            Gpu.Facts card = choice.open().gpu().facts();
+            GpuContext.Limits limits = choice.open().context().limits();
+            return new Limits(
+                    limits.computeUnits(),
+                    limits.groupSize(),
+                    limits.localBytes(),
+                    card.maxAllocation(),
+                    card.memory(),
+                    limits.doubles(),
+                    limits.extensions());
+        });
+    }
+
+    @Override
+    public void require(boolean met, String need) {
+        if (!met) {
+            throw gate.call(() -> parts.requirements().lacks(choice.open(), need));
+        }
+    }
+
     /** All the devices that were found when this one was chosen, itself among them. */
     public List<DeviceInfo> found() {
         return gate.call(() -> {
@@ -185,10 +241,7 @@ public final class JobDevice implements Device, AutoCloseable {
     @Override
     public void finish() {
         if (inUse()) {
-            gate.run(() -> {
-                choice.open().pacer().drain();
-                gate.restoreSignals();
-            });
+            gate.run(() -> parts.pacer().drain());
         }
     }
 
@@ -203,6 +256,16 @@ public final class JobDevice implements Device, AutoCloseable {
         if (device != null && device.pacer().wantsStep()) {
             gate.run(() -> choice.open().pacer().stepped(interrupted));
         }
+    }
+
+    /** Marks all the work that has been queued so far. */
+    public Pacer.Batch mark() {
+        return gate.quickly(() -> parts.pacer().mark());
+    }
+
+    /** Waits for marked work while later work goes on, and returns the clock's time at which it was seen to be done. */
+    public long await(Pacer.Batch marked) {
+        return gate.quickly(() -> parts.pacer().await(marked));
     }
 
     /** Whether it has been opened. */
@@ -221,16 +284,18 @@ public final class JobDevice implements Device, AutoCloseable {
         gate.close(() -> {
             OpenDevice device = choice.current();
             if (device != null) {
+                log.line("device memory: " + memory.mostDeclared() + " bytes at most");
                 GpuContext context = device.context();
                 try (context) {
                     if (!faults.halted()) {
                         device.pacer().drain();
+                        // A queue that was not drained may still read this memory.
+                        parts.transfers().close();
                     }
                 } catch (GpuException e) {
                     log.warning("the device failed while it was being closed: " + e.getMessage());
                 }
             }
-            memory.close();
         });
         stopWatching.run();
     }

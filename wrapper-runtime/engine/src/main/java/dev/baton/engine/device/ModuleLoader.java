@@ -21,7 +21,7 @@ import java.util.Optional;
 /** Gets a source's compiled form from the kernel cache or the compiler. The job runs without the cache if it must. */
 final class ModuleLoader {
     /** Raised whenever an entry's meaning changes. */
-    private static final String ENTRY_FORMAT = "2";
+    private static final String ENTRY_FORMAT = "3";
 
     private final KernelCache cache;
     private final Watchdog watchdog;
@@ -46,7 +46,7 @@ final class ModuleLoader {
         watchdog.unfamiliar(true);
         Source source = flat.source();
         List<String> key = new ArrayList<>(device.info().fingerprint().kernelKey());
-        key.addAll(List.of(Release.VERSION, ENTRY_FORMAT, language(source).name(), source.options(), flat.text()));
+        key.addAll(List.of(Release.VERSION, ENTRY_FORMAT, language(source).name(), source.allOptions(), flat.text()));
         // A file that the compiler finds for itself could change unseen.
         boolean cacheable =
                 flat.complete() || (source.api() == Api.CUDA && Nvrtc.HEADERS.containsAll(flat.unresolved()));
@@ -56,7 +56,7 @@ final class ModuleLoader {
                 GpuModule module = device.context()
                         .load(
                                 cached.get().binary().array(),
-                                source.options(),
+                                source.allOptions(),
                                 cached.get().kernels());
                 log.line(source.name() + ": from the kernel cache");
                 return module;
@@ -67,7 +67,7 @@ final class ModuleLoader {
             log.warning(source.name() + ": the driver refused the cached code: " + e.getMessage());
         }
         long began = clock.nanos();
-        GpuModule module = device.context().compile(language(source), source.name(), flat.text(), source.options());
+        GpuModule module = device.context().compile(language(source), source.name(), flat.text(), source.allOptions());
         if (!module.warnings().isEmpty()) {
             log.warning(source.name() + " has warnings:\n" + module.warnings());
         }

@@ -5,17 +5,15 @@ import dev.baton.shims.gpu.GpuContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 
 /**
- * Keeps the device's queue fed but short, and sleeps where a blocking call would spin.
+ * Keeps the device's queue fed but short, and sleeps where a blocking call would spin for long.
  *
  * <p>Whole steps are gathered into batches of about 20 ms, each followed by a marker. The host polls the oldest marker
  * between sleeps, while a newer batch keeps the device busy. Timings cannot foresee that quick launches will turn slow,
  * and nothing can be taken out of a queue, so the number of launches in it is bounded too.
  */
-final class Pacer {
+public final class Pacer {
     static final int MAX_QUEUED = 128;
 
     private static final int MAX_BATCH = MAX_QUEUED / 2;
@@ -24,18 +22,49 @@ final class Pacer {
     private static final long MIN_SLEEP = 20_000;
     private static final long MAX_SLEEP = 10_000_000;
 
+    /** About how much longer a sleep lasts than was asked. */
+    private static final long OVERSLEEP = 50_000;
+
     /** Behind batches shorter than this, the shortest sleep would starve the device, and launching fills a core anyway. */
     private static final long SPIN_NANOS = 200_000;
 
     /** What a step counts as when the app may have queued launches of its own in it. */
     private static final int RAW_STEP_LAUNCHES = 8;
 
-    private record Batch(GpuContext.Marker marker, int launches, long began, long number) {}
+    /** Some launches, and the marker behind them. */
+    public static final class Batch {
+        private final GpuContext.Marker marker;
+        private final int launches;
+        private final long began;
+        private final long number;
+        private boolean done;
+        private long doneAt;
 
-    private final Supplier<GpuContext.Marker> markers;
+        private Batch(GpuContext.Marker marker, int launches, long began, long number) {
+            this.marker = marker;
+            this.launches = launches;
+            this.began = began;
+            this.number = number;
+        }
+    }
+
+    /** The part of a device that is paced. */
+    interface Queue {
+        GpuContext.Marker mark();
+
+        /** The driver's blocking wait. */
+        void finish();
+
+        void sleep(long nanos);
+
+        /** Undoes what a driver may have done to the process while it loaded or compiled something. */
+        void repair();
+    }
+
+    private final Queue queue;
     private final Watchdog watchdog;
     private final Clock clock;
-    private final LongConsumer sleep;
+    private final WaitTimes waits;
     private final Deque<Batch> flying = new ArrayDeque<>();
     private int flyingLaunches;
     private int pending;
@@ -48,17 +77,20 @@ final class Pacer {
     private long stalledNanos;
     private boolean shared;
 
+    /** A hash of all that has been queued since the last wait for an empty queue. */
+    private long sequence;
+
+    private boolean sequenceUnfamiliar;
+
     /** The time per launch of the last batch; negative while the queue holds work that has never been timed. */
     private double launchNanos = -1;
 
-    private long drainNanos;
-
-    Pacer(Supplier<GpuContext.Marker> markers, Watchdog watchdog, Clock clock, LongConsumer sleep) {
-        this.markers = markers;
+    Pacer(Queue queue, Watchdog watchdog, Clock clock) {
+        this.queue = queue;
         this.watchdog = watchdog;
         this.clock = clock;
-        this.sleep = sleep;
         lastDone = clock.nanos();
+        waits = new WaitTimes(lastDone);
     }
 
     /** The next launch is of a new kernel or size, so earlier timings say nothing about it. */
@@ -67,6 +99,11 @@ final class Pacer {
         lastUnfamiliar = sealed + 1;
         launchNanos = -1;
         batchSize = 1;
+        sequenceUnfamiliar = true;
+    }
+
+    void driverMayHaveLoaded() {
+        queue.repair();
     }
 
     /** From now on, the app may queue work that this class does not hear of. */
@@ -82,7 +119,14 @@ final class Pacer {
         return shared;
     }
 
-    void launched() {
+    /** Notes a fill, a copy or a write that takes about as long as others of this many bytes. */
+    void queued(long bytes) {
+        launched(Long.numberOfLeadingZeros(bytes));
+    }
+
+    /** Notes a launch that takes about as long as others of this kind. */
+    void launched(int kind) {
+        sequence = 31 * sequence + kind + 1;
         if (pending++ == 0) {
             began = clock.nanos();
         } else if (pending >= MAX_BATCH) {
@@ -108,7 +152,7 @@ final class Pacer {
                     && (launchNanos < 0 || queuedNanos() > 3 * BATCH_NANOS)
                     && !interrupted.getAsBoolean()) {
                 if (!retire()) {
-                    nap(Math.max(launchNanos * flying.getFirst().launches(), (double) (clock.nanos() - start)) / 64);
+                    nap(Math.max(launchNanos * flying.getFirst().launches, (double) (clock.nanos() - start)) / 64);
                 }
             }
         }
@@ -121,49 +165,86 @@ final class Pacer {
 
     private long running(Batch batch) {
         long now = clock.nanos();
-        return Math.min(now - batch.began(), now - lastDone);
+        return Math.min(now - batch.began, now - lastDone);
+    }
+
+    private Batch endBatch() {
+        Batch batch = new Batch(queue.mark(), pending, pending > 0 ? began : clock.nanos(), ++sealed);
+        flying.add(batch);
+        flyingLaunches += pending;
+        pending = 0;
+        return batch;
     }
 
     /** Ends the batch, and waits until there is room for another. */
-    private void seal() {
-        flying.add(new Batch(markers.get(), pending, began, ++sealed));
-        flyingLaunches += pending;
-        pending = 0;
+    private Batch seal() {
+        Batch batch = endBatch();
         while (!flying.isEmpty()) {
-            Batch oldest = flying.getFirst();
             if (!retire()) {
                 if (flying.size() == 1 || (flying.size() <= IN_FLIGHT && flyingLaunches + MAX_BATCH <= MAX_QUEUED)) {
-                    return;
+                    break;
                 }
-                double expected = launchNanos * oldest.launches();
-                if (expected >= 0 && Math.max(expected, (double) running(oldest)) < SPIN_NANOS) {
-                    Thread.onSpinWait();
-                } else {
-                    nap(Math.max(expected / 2, running(oldest) / 16.0));
-                }
+                pauseForOldest();
             }
         }
+        return batch;
+    }
+
+    private void pauseForOldest() {
+        Batch oldest = flying.getFirst();
+        double expected = launchNanos * oldest.launches;
+        if (expected >= 0 && Math.max(expected, (double) running(oldest)) < SPIN_NANOS) {
+            Thread.onSpinWait();
+        } else {
+            nap(Math.max(expected / 2, running(oldest) / 16.0));
+        }
+    }
+
+    /** Marks all that has been queued so far, for {@link #await}. */
+    Batch mark() {
+        return pending > 0 || shared || flying.isEmpty() ? seal() : flying.getLast();
+    }
+
+    /** Waits for a batch, while later ones keep the device busy. Returns the time at which it was seen to be done. */
+    long await(Batch batch) {
+        while (!batch.done) {
+            if (!retire()) {
+                pauseForOldest();
+            }
+        }
+        return batch.doneAt;
     }
 
     /** Drops the oldest batch and learns from its time, if the device has finished it. */
     private boolean retire() {
         Batch oldest = flying.getFirst();
-        if (!oldest.marker().reached()) {
+        if (!oldest.marker.reached()) {
             stalledNanos = running(oldest);
             return false;
         }
-        flying.remove().marker().close();
-        flyingLaunches -= oldest.launches();
+        if (oldest.number >= lastUnfamiliar && oldest.launches > 0) {
+            learn(running(oldest), oldest.launches);
+        }
+        dropOldest();
+        return true;
+    }
+
+    private void learn(long nanos, int launches) {
+        launchNanos = (double) nanos / launches;
+        batchSize =
+                (int) Math.max(1, Math.min(Math.min(MAX_BATCH, 2 * batchSize), BATCH_NANOS / Math.max(1, launchNanos)));
+        watchdog.unfamiliar(false);
+    }
+
+    private void dropOldest() {
+        Batch oldest = flying.remove();
+        flyingLaunches -= oldest.launches;
         stalledNanos = 0;
         watchdog.progressed();
-        if (oldest.number() >= lastUnfamiliar && oldest.launches() > 0) {
-            launchNanos = (double) running(oldest) / oldest.launches();
-            batchSize = (int)
-                    Math.max(1, Math.min(Math.min(MAX_BATCH, 2 * batchSize), BATCH_NANOS / Math.max(1, launchNanos)));
-            watchdog.unfamiliar(false);
-        }
         lastDone = clock.nanos();
-        return true;
+        oldest.done = true;
+        oldest.doneAt = lastDone;
+        oldest.marker.close();
     }
 
     /** How long the oldest batch had run when it was last seen unfinished. */
@@ -171,31 +252,110 @@ final class Pacer {
         return stalledNanos / 1e9;
     }
 
-    /**
-     * Waits until the queue is empty. The device idles from then until the host wakes, so this sleeps through most of
-     * what the last such wait took and then looks often.
-     */
+    /** Waits until the queue is empty. */
     void drain() {
-        if (pending > 0 || shared) {
-            began = pending > 0 ? began : clock.nanos();
-            seal();
+        emptyBy(queue::finish);
+        queue.repair();
+    }
+
+    /** Makes a blocking call that waits for the queue. If the wait would be long, this sleeps through it first. */
+    void drainInto(Runnable blockingCall) {
+        if (!emptyBy(blockingCall)) {
+            blockingCall.run();
         }
-        if (flying.isEmpty()) {
-            return;
+        queue.repair();
+    }
+
+    /** Returns whether it made the call. */
+    private boolean emptyBy(Runnable blockingCall) {
+        if (pending == 0 && !shared && flying.isEmpty()) {
+            sequence = 0;
+            return false;
         }
         long start = clock.nanos();
-        long expected = drainNanos - drainNanos / 16;
-        long lastBusy = 0;
+        long expected = sequenceUnfamiliar ? WaitTimes.UNKNOWN : waits.expected(sequence);
+        // What the app queues through raw handles is not in the sequence, and may be long.
+        boolean blocking = !shared && waits.mayBlock(expected, start);
+        if (blocking) {
+            block(blockingCall, start);
+        } else {
+            sleepUntilEmpty(expected, start);
+        }
+
+        sequence = 0;
+        sequenceUnfamiliar = false;
+        return blocking;
+    }
+
+    private void block(Runnable call, long start) {
+        try {
+            call.run();
+        } finally {
+            stalledNanos = clock.nanos() - start;
+        }
+        waits.blocked(sequence, stalledNanos);
+        if (flying.isEmpty()) {
+            learn(start + stalledNanos - Math.max(began, lastDone), pending);
+        }
+        lastDone = start + stalledNanos;
+        stalledNanos = 0;
+        pending = 0;
         while (!flying.isEmpty()) {
-            if (!retire()) {
-                lastBusy = clock.nanos() - start;
-                nap(Math.max((expected - lastBusy) * 0.75, lastBusy / 64.0));
+            dropOldest();
+        }
+    }
+
+    /** The device idles from the end of its work until the host wakes, so this aims one sleep at that moment. */
+    private void sleepUntilEmpty(long expected, long start) {
+        if (pending > 0 || shared) {
+            endBatch();
+        }
+        long lastBusy = 0;
+        int looks = 0;
+        for (long waited = 0; !flying.isEmpty(); waited = clock.nanos() - start) {
+            if (expected - waited > OVERSLEEP) {
+                nap((double) (expected - waited - OVERSLEEP));
+            } else if (looks++ > 0) {
+                // The further past what was expected, the less is known, and the longer the sleeps.
+                nap(Math.max(waited / 64.0, (waited - Math.max(0, expected)) / 8.0));
+            }
+            lastBusy = retireAll() ? lastBusy : clock.nanos() - start;
+        }
+        long took = lastDone - start;
+        if (lastBusy < expected - OVERSLEEP) {
+            waits.endedWithin(sequence, Math.min(expected, took));
+        } else {
+            waits.took(sequence, Math.min(took, lastBusy + Math.max(MIN_SLEEP + OVERSLEEP, lastBusy / 64)));
+        }
+    }
+
+    private boolean retireAll() {
+        boolean moving = true;
+        while (moving && !flying.isEmpty()) {
+            moving = retire();
+        }
+        return moving;
+    }
+
+    /** Makes a launch on an idle device, waits closely for it, and returns how long it took. */
+    long time(Runnable launch) {
+        drain();
+        long start = clock.nanos();
+        launch.run();
+        if (pending > 0) {
+            endBatch();
+        }
+        while (!flying.isEmpty()) {
+            if (!retire() && clock.nanos() - start > SPIN_NANOS) {
+                nap((clock.nanos() - start) / 64.0);
             }
         }
-        drainNanos = lastBusy;
+        sequence = 0;
+        queue.repair();
+        return lastDone - start;
     }
 
     private void nap(double nanos) {
-        sleep.accept((long) Math.max(MIN_SLEEP, Math.min(MAX_SLEEP, nanos)));
+        queue.sleep((long) Math.max(MIN_SLEEP, Math.min(MAX_SLEEP, nanos)));
     }
 }

@@ -13,10 +13,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +60,38 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     /** Writes at a known place and counts only on success, so that it can be tried again after a full disk. */
     synchronized void flush() throws IOException {
         byte[] bytes = pending.toByteArray();
-        Durable.write(Objects.requireNonNull(channel).position(length), ByteBuffer.wrap(bytes));
+        writeAtEnd(bytes);
         crc.update(bytes);
         length += bytes.length;
         pending.reset();
+    }
+
+    /** An interrupt of the app's thread closes the channel, which is no reason to stop the job. */
+    private void writeAtEnd(byte[] bytes) throws IOException {
+        boolean interrupted = false;
+        try {
+            for (boolean written = false; !written; ) {
+                try {
+                    Durable.write(open().position(length), ByteBuffer.wrap(bytes));
+                    written = true;
+                } catch (ClosedByInterruptException e) {
+                    interrupted |= Thread.interrupted();
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private synchronized FileChannel open() throws IOException {
+        if (channel == null || !channel.isOpen()) {
+            Path file = file();
+            channel = Durable.patiently(
+                    () -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+        }
+        return channel;
     }
 
     @Override
@@ -79,7 +107,7 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
 
     @Override
     public void sync() throws IOException {
-        Objects.requireNonNull(channel).force(true);
+        open().force(true);
     }
 
     @Override
@@ -117,12 +145,7 @@ final class AppendedFile implements AppendedOutput, Section, Closeable {
     }
 
     private void cutTo(long newLength) throws IOException {
-        if (channel == null) {
-            Path file = file();
-            channel = Durable.patiently(
-                    () -> FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE));
-        }
-        channel.truncate(newLength);
+        open().truncate(newLength);
         length = newLength;
     }
 

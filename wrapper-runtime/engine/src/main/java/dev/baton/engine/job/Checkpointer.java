@@ -26,6 +26,7 @@ final class Checkpointer {
     private final Clock clock;
     private final Log log;
     private volatile boolean unsavedWork;
+    private long rollbacks;
     private int pauses;
     private long pausedNanos;
 
@@ -111,9 +112,23 @@ final class Checkpointer {
             return true;
         }
         writer.await();
+        rollbacks++;
         rollback.toLastCheckpoint();
         unsavedWork = false;
         return false;
+    }
+
+    /** How often a failed check has put the state back. */
+    long rollbacks() {
+        return rollbacks;
+    }
+
+    /** Undoes work that found more hits than there is room for. */
+    void makeRoom(HitList.Fill fill) {
+        device.finish();
+        writer.await();
+        rollback.toMakeRoom(fill);
+        unsavedWork = false;
     }
 
     /** Logs what saving has cost this start. */

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 final class Declarations {
     final Map<String, Section> sections = new LinkedHashMap<>();
     final List<AppendedFile> appended = new ArrayList<>();
+    final List<HitList<?>> hits = new ArrayList<>();
 
     /** What a checkpoint must have been made from, by name. */
     final Map<String, String> identity = new TreeMap<>();

@@ -9,6 +9,7 @@ import dev.baton.Job;
 import dev.baton.JobStopped;
 import dev.baton.Message;
 import dev.baton.Output;
+import dev.baton.Phase;
 import dev.baton.State;
 import dev.baton.engine.checkpoint.CheckpointStore;
 import dev.baton.engine.checkpoint.CheckpointWriter;
@@ -97,7 +98,8 @@ public final class EngineJob implements Job {
         writer = new CheckpointWriter(store, declared.sections.values());
         schedule = new SaveSchedule(accounts::running, () -> info.initData().checkpointPeriod());
         critical = new CriticalSections(session.stopDeadline());
-        state = new JobState(life, declared, restorer, outputs, device, schedule, outcome);
+        Harvest harvest = new Harvest(declared, device, outcome);
+        state = new JobState(life, declared, restorer, outputs, device, schedule, harvest, outcome);
         state.madeFrom("workunit", info.initData().workunit());
         state.madeFrom("command line", Arguments.digest(arguments));
         rollback = new Rollback(directory, restorer, outcome, log);
@@ -113,7 +115,8 @@ public final class EngineJob implements Job {
                 session.clock(),
                 log);
         safePoints = new SafePoints(life, control, session.stopDeadline(), schedule, critical, checkpointer, device);
-        work = new WorkLoop(life, state, position, safePoints, checkpointer, device, outcome, control);
+        work = new WorkLoop(
+                life, state, position, safePoints, checkpointer, harvest, device, outcome, control, session.clock());
         client = new JobClient(
                 info, session.client(), session.mailbox(), accounts, outputs, new AppTimers(life, log), outcome);
         accounts.countOwnCpu(true);
@@ -164,6 +167,8 @@ public final class EngineJob implements Job {
     synchronized Outcome release() {
         if (life.phase() != LifeCycle.Phase.CLOSED) {
             stopTicking.run();
+            // An interrupt that the app has left on this thread would close the files.
+            Thread.interrupted();
             try {
                 closeFiles();
             } catch (IOException e) {
@@ -204,8 +209,13 @@ public final class EngineJob implements Job {
     }
 
     @Override
-    public void loop(long count, Step body) {
-        work.loop(count, body);
+    public void loop(Phase... phases) {
+        work.loop(new LoopPlan(List.of(phases)));
+    }
+
+    @Override
+    public void setUp(long steps, Step step) {
+        work.setUp(Phase.steps(steps, step));
     }
 
     @Override
@@ -337,11 +347,13 @@ public final class EngineJob implements Job {
 
     private void finish(Optional<Message> message) {
         if (outcome.undecided()) {
+            state.collectHits();
             device.finish();
             // A loop has checked its own last state.
             if (life.phase() != LifeCycle.Phase.AFTER_LOOP && !state.valid()) {
                 throw rollback.byRestart("The final state failed its check");
             }
+            state.writeHits(this::output);
             outcome.end(new Outcome.Finished(message));
         }
     }

@@ -49,6 +49,13 @@ final class JobOutcome {
         return end(control.stopped());
     }
 
+    /** The same, from inside a call of the app's. Returns what unwinds it. */
+    JobStopped stopped() {
+        String reason = halted() ? "the job has stopped" : "the job was told to stop";
+        stop();
+        return new JobStopped(reason);
+    }
+
     /** Ends the job over what one of the app's threads threw. */
     Outcome threw(Throwable problem) {
         return halted() || problem instanceof JobStopped ? stop() : end(faults.of(problem, failureStatus));
@@ -69,12 +76,18 @@ final class JobOutcome {
 
     /** Makes a file call on the app's behalf. An error ends the job, as in {@link #unwind}. */
     <T> T attempt(String trouble, Durable.Attempt<T> call) {
+        // An interrupt is the app's own business, and would close any channel that the call uses.
+        boolean interrupted = Thread.interrupted();
         try {
             return call.run();
         } catch (IOException e) {
             throw unwind(trouble, e);
         } catch (UncheckedIOException e) {
             throw unwind(trouble, Objects.requireNonNull(e.getCause()));
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -93,6 +106,11 @@ final class JobOutcome {
     JobStopped postpone(Duration delay, Message reason) {
         end(new Outcome.Postponed(delay, reason));
         return new JobStopped(reason.text());
+    }
+
+    /** Fails the job as an exception from the app would. */
+    BatonException fail(Message message) {
+        return fail(failureStatus, message);
     }
 
     BatonException fail(int status, Message message) {

@@ -4,13 +4,17 @@ import dev.baton.AppendedOutput;
 import dev.baton.BatonException;
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
+import dev.baton.Hits;
+import dev.baton.Output;
 import dev.baton.State;
 import dev.baton.engine.checkpoint.Section;
+import dev.baton.engine.device.GpuArray;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** {@link State}: takes an app's declarations, until it asks for them to be restored. */
 @SuppressWarnings("try") // A turn is only held.
@@ -22,6 +26,7 @@ final class JobState implements State {
     private final LazyDevice device;
     private final SaveSchedule schedule;
     private final JobOutcome outcome;
+    private final Harvest harvest;
     private final List<BooleanSupplier> checks = new ArrayList<>();
     private boolean resumed;
 
@@ -32,7 +37,9 @@ final class JobState implements State {
             Outputs outputs,
             LazyDevice device,
             SaveSchedule schedule,
+            Harvest harvest,
             JobOutcome outcome) {
+        this.harvest = harvest;
         this.life = life;
         this.declared = declared;
         this.restorer = restorer;
@@ -82,10 +89,46 @@ final class JobState implements State {
     }
 
     @Override
-    public <A> DeviceArray<A> array(
-            String name, ElementType<A> type, long count, Consumer<DeviceArray<A>> initializer) {
+    public <A> DeviceArray<A> padded(
+            String name, ElementType<A> type, long count, long paddedCount, Consumer<DeviceArray<A>> initializer) {
         declare(() -> declared.hasDeviceArrays = true);
-        return declare(name, device.get().array(name, type, count, initializer));
+        GpuArray<A> array = device.get().array(name, type, count, paddedCount, initializer);
+        declare(name, array.section());
+        return array;
+    }
+
+    @Override
+    public <R extends Record> Value<R> record(String name, R initial) {
+        return declare(name, new SavedRecord<>(name, initial));
+    }
+
+    @Override
+    public <A> Hits<A> hits(String logicalName, ElementType<A> type, int capacity, int width) {
+        declare(() -> declared.hasDeviceArrays = true);
+        HitList<A> hits = declare(
+                "hits " + logicalName,
+                new HitList<>(
+                        logicalName, type, capacity, width, device.get(), life, outcome, this::beforeReadingHits));
+        declare(() -> declared.hits.add(hits));
+        return hits;
+    }
+
+    private void beforeReadingHits() {
+        if (life.phase() == LifeCycle.Phase.LOOPING || life.phase() == LifeCycle.Phase.DECLARING) {
+            throw new IllegalStateException("hits can be read after the loop, or after restore() by an app that polls");
+        }
+        try (LifeCycle.Turn turn = life.takeTurn("read()")) {
+            collectHits();
+        }
+    }
+
+    void collectHits() {
+        harvest.flush();
+    }
+
+    /** Writes each list of hits to its output. */
+    void writeHits(Function<String, Output> writer) {
+        declared.hits.forEach(hits -> hits.write(writer));
     }
 
     @Override
@@ -115,8 +158,8 @@ final class JobState implements State {
             declare(() -> {
                 resumed = outcome.attempt("The task's state cannot be read or written", restorer::restore);
                 life.restored();
-                if (!resumed && !checks.isEmpty()) {
-                    // A failed check needs something to go back to.
+                if (!resumed && (!checks.isEmpty() || harvest.any())) {
+                    // A failed check, or too many hits, needs something to go back to.
                     schedule.saveAtOnce();
                 }
             });

@@ -159,7 +159,12 @@ final class Restorer {
         Label label = checkpoint.label();
         RestartRule.Decision sameJob = RestartRule.decide(label.origin(), origin, false);
         Label bound = new Label(
-                label.origin(), declared.deviceBound, label.step(), label.progress(), label.running(), label.outputs());
+                label.origin(),
+                declared.deviceBound,
+                label.place(),
+                label.progress(),
+                label.running(),
+                label.outputs());
         Judged judged = new Judged(
                 file,
                 label,
@@ -223,7 +228,7 @@ final class Restorer {
     private Label load(Checkpoint checkpoint) throws IOException {
         checkpoint.loadInto(declared.sectionList());
         Label label = checkpoint.label();
-        position.moveTo(label.step(), label.progress(), saved.work(label).running());
+        position.moveTo(label.place(), label.progress(), saved.work(label).running());
         return label;
     }
 
@@ -243,7 +248,7 @@ final class Restorer {
         return new Label(
                 origin,
                 declared.deviceBound,
-                position.step(),
+                position.place(),
                 position.fraction(),
                 position.running(),
                 outputs.count());

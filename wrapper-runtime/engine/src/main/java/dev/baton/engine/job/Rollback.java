@@ -38,6 +38,13 @@ final class Rollback {
         throw byRestart("The state failed its check with no checkpoint to go back to");
     }
 
+    /** Puts the state back to the last checkpoint, for work that is done again in smaller pieces. That always ends. */
+    void toMakeRoom(HitList.Fill fill) {
+        if (!outcome.attempt("The state cannot be rolled back", () -> restorer.rollBack(fill.toString()))) {
+            throw byRestart("Too many hits came at once, with no checkpoint to go back to");
+        }
+    }
+
     /** For a failed check that cannot be undone in this process: has the client start the job again. */
     JobStopped byRestart(String what) {
         outcome.perform(what + ", and that cannot be recorded", () -> {

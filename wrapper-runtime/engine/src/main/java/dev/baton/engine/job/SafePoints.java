@@ -61,6 +61,20 @@ final class SafePoints {
         return true;
     }
 
+    /** As {@link #attend}, where the state cannot be saved. */
+    boolean attendUnsaved() {
+        if (control.suspended() && !critical.anyOpen()) {
+            device.finish();
+            control.awaitResume();
+        }
+        return !control.stopping() || critical.anyOpen();
+    }
+
+    /** Makes the next safe point save. */
+    void saveSoon() {
+        schedule.saveAtOnce();
+    }
+
     /** Waits out a suspension, and saves nothing. */
     void awaitResume() {
         if (control.suspended() && !critical.anyOpen()) {

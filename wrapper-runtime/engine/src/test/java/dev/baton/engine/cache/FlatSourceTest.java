@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FlatSourceTest {
     private static FlatSource flatten(String text, String options, Map<String, String> files) {
         return FlatSource.of(
-                new Source("kernels/main.cl", text, options, name -> Optional.ofNullable(files.get(name))));
+                new Source("kernels/main.cl", text, options, "", name -> Optional.ofNullable(files.get(name))));
     }
 
     @Test
@@ -86,7 +86,7 @@ class FlatSourceTest {
 
     @Test
     void endlessIncludesAreRefused() {
-        Source endless = new Source("a", "#include \"b\"", "", name -> Optional.of("#include \"x" + name + "\""));
+        Source endless = new Source("a", "#include \"b\"", "", "", name -> Optional.of("#include \"x" + name + "\""));
         assertThatThrownBy(() -> FlatSource.of(endless)).hasMessageContaining("includes too much");
     }
 

@@ -15,6 +15,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,15 +26,16 @@ class KernelCacheTest {
             ByteBuffer.wrap(new byte[] {0, 1, '\n', -1}),
             Map.of(
                     "none",
-                    new KernelInfo("none", List.of(), List.of(), false),
+                    new KernelInfo("none", List.of(), List.of(), Set.of()),
                     "k",
                     new KernelInfo(
                             "_Z1k",
                             List.of(
                                     new Parameter(Parameter.Kind.BUFFER, "struct a, b", "p"),
+                                    new Parameter(Parameter.Kind.SCALAR, "struct s", "s", 56),
                                     new Parameter(Parameter.Kind.WORD, "", "")),
                             List.of(8L, 2L, 1L),
-                            true)));
+                            Set.of(KernelInfo.Hidden.values()))));
 
     @TempDir
     Path directory;

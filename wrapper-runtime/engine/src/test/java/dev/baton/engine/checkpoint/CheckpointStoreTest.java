@@ -58,7 +58,13 @@ class CheckpointStoreTest {
                 first.value = "first " + step;
                 second.value = "second " + step;
                 writer.save(
-                        new Checkpoint.Label(ORIGIN, false, step, step / 4.0, Duration.ofSeconds(step), 0),
+                        new Checkpoint.Label(
+                                ORIGIN,
+                                false,
+                                new Checkpoint.Place("", 0, step),
+                                step / 4.0,
+                                Duration.ofSeconds(step),
+                                0),
                         failure -> {});
             }
             first.value = "initial";
@@ -70,7 +76,9 @@ class CheckpointStoreTest {
     @Test
     void keepsTwoAndResumesFromTheNewest() throws IOException {
         assertThat(Durable.list(directory)).hasSize(2);
-        assertThat(restore()).hasValue(new Checkpoint.Label(ORIGIN, false, 3, 0.75, Duration.ofSeconds(3), 0));
+        assertThat(restore())
+                .hasValue(new Checkpoint.Label(
+                        ORIGIN, false, new Checkpoint.Place("", 0, 3), 0.75, Duration.ofSeconds(3), 0));
         assertThat(first.value + second.value).isEqualTo("first 3second 3");
     }
 

@@ -6,6 +6,7 @@ import dev.baton.engine.io.Clock;
 import dev.baton.shims.gpu.GpuContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,8 +31,31 @@ class PacerTest {
     private int sleeps;
     private int openMarkers;
 
+    private long spun;
+
     private final Pacer pacer = new Pacer(
-            this::mark,
+            new Pacer.Queue() {
+                @Override
+                public GpuContext.Marker mark() {
+                    return PacerTest.this.mark();
+                }
+
+                @Override
+                public void finish() {
+                    spun += Math.max(0, busyUntil - now);
+                    now = Math.max(now, busyUntil);
+                }
+
+                @Override
+                public void sleep(long nanos) {
+                    now += nanos + OVERSLEEP;
+                    asleep += nanos + OVERSLEEP;
+                    sleeps++;
+                }
+
+                @Override
+                public void repair() {}
+            },
             new Watchdog(() -> 0, () -> 0, 0, seconds -> {}),
             new Clock() {
                 @Override
@@ -43,11 +67,6 @@ class PacerTest {
                 public long epochMillis() {
                     return 0;
                 }
-            },
-            nanos -> {
-                now += nanos + OVERSLEEP;
-                asleep += nanos + OVERSLEEP;
-                sleeps++;
             });
 
     private GpuContext.Marker mark() {
@@ -81,7 +100,7 @@ class PacerTest {
             for (int i = 0; i < launches; i++) {
                 queue(nanos);
                 if (!pacer.shared()) {
-                    pacer.launched();
+                    pacer.launched(0);
                 }
             }
             if (pacer.wantsStep()) {
@@ -124,10 +143,97 @@ class PacerTest {
         assertThat(busyUntil - now).isLessThan(200 * MILLIS);
     }
 
+    /** Launches a kernel of this kind, and waits for it as a read does. */
+    private void launchAndWait(int kind, long nanos) {
+        queue(nanos);
+        pacer.launched(kind);
+        pacer.drain();
+        assertThat(now).isGreaterThanOrEqualTo(busyUntil);
+        if (pacer.wantsStep()) {
+            pacer.stepped(() -> false);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"25, 0.95", "250, 0.99"})
+    void aShortWaitCostsNoSleep(long micros, double busyShare) {
+        for (int step = 0; step < 2000; step++) {
+            // Now and then the computer holds one up.
+            launchAndWait(0, (step % 500 == 100 ? 5000 : micros) * MICROS);
+        }
+        assertThat((double) busy / now).isGreaterThan(busyShare);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 0.93, 1.6", "8, 0.98, 1.6", "100, 0.98, 12"})
+    void aLongWaitIsSleptThrough(long millis, double busyShare, double sleepsEach) {
+        for (int step = 0; step < 500; step++) {
+            launchAndWait(0, millis * MILLIS);
+        }
+        assertThat(spun).isZero();
+        assertThat((double) busy / now).isGreaterThan(busyShare);
+        assertThat(sleeps / 500.0).isLessThan(sleepsEach);
+    }
+
+    @Test
+    void longAndShortKernelsInTurnAreToldApart() {
+        for (int step = 0; step < 500; step++) {
+            launchAndWait(1, 25 * MICROS);
+            launchAndWait(2, 5 * MILLIS);
+        }
+        assertThat((double) busy / now).isGreaterThan(0.97);
+        assertThat((double) spun / now).isLessThan(0.01);
+    }
+
+    @Test
+    void aKernelOfUnforeseeableLengthSpinsLittle() {
+        Random random = new Random(1);
+        for (int step = 0; step < 5000; step++) {
+            launchAndWait(0, random.nextInt(4) == 0 ? 20 * MILLIS : 25 * MICROS);
+        }
+        assertThat((double) spun / now).isLessThan(0.02);
+        assertThat((double) busy / now).isGreaterThan(0.7);
+    }
+
+    @Test
+    void aKernelThatTurnsQuickIsSoonWaitedForQuickly() {
+        for (int step = 0; step < 20; step++) {
+            launchAndWait(0, 8 * MILLIS);
+        }
+        long turned = now;
+        for (int step = 0; step < 1000; step++) {
+            launchAndWait(0, 25 * MICROS);
+        }
+        assertThat(now - turned).isLessThan(100 * MILLIS);
+    }
+
+    @Test
+    void aMarkIsWaitedForWhileLaterWorkRuns() {
+        queue(30 * MILLIS);
+        pacer.launched(0);
+        Pacer.Batch first = pacer.mark();
+        queue(30 * MILLIS);
+        pacer.launched(0);
+        pacer.mark();
+        assertThat(pacer.await(first)).isBetween(30 * MILLIS, 33 * MILLIS);
+        assertThat(now).isLessThan(busyUntil);
+    }
+
+    @Test
+    void aLaunchIsTimedClosely() {
+        for (long nanos : new long[] {30 * MICROS, 700 * MICROS, 50 * MILLIS}) {
+            long timed = pacer.time(() -> {
+                queue(nanos);
+                pacer.launched(0);
+            });
+            assertThat(timed).isBetween(nanos, Math.max(nanos + 100 * MICROS, nanos + nanos / 50));
+        }
+    }
+
     @Test
     void aStopEndsTheWaitForALongStep() {
         queue(60_000 * MILLIS);
-        pacer.launched();
+        pacer.launched(0);
         pacer.stepped(() -> now > 1000 * MILLIS);
         assertThat(now).isLessThan(1100 * MILLIS);
         assertThat(pacer.stalledSeconds()).isBetween(0.9, 1.1);

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 final class IrModule {
     private static final Pattern HEAD = Pattern.compile("define [^@]*@([\\w$.]+|\"[^\"]*\")\\((.*)");
     private static final Pattern NODE = Pattern.compile("(!\\d+) = !\\{(.*)}");
-    private static final Pattern CALLEE = Pattern.compile("@([\\w$.]+|\"[^\"]*\")\\(");
+    static final Pattern CALLEE = Pattern.compile("@([\\w$.]+|\"[^\"]*\")\\(");
 
     /**
      * A function's definition.

@@ -33,7 +33,7 @@ public final class PtxCompiler {
             }
         };
         try {
-            BuildOptions options = new BuildOptions(source.options());
+            BuildOptions options = new BuildOptions(source.allOptions());
             if (source.api() == Api.OPENCL) {
                 return fromOpenCl(source.name(), text, options, capability, ifAny);
             }
