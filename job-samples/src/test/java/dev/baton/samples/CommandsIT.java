@@ -75,7 +75,7 @@ class CommandsIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"heat-diffusion", "two-tasks"})
+    @ValueSource(strings = {"heat-diffusion", "seed-search", "two-tasks"})
     void theGoodSamplesHaveNoWarnings(String name) throws Exception {
         assertThat(Tool.run(directory, "check", Tool.ROOT.resolve("job-samples/" + name))
                         .succeeded()

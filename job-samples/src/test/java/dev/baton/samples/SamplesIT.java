@@ -10,6 +10,9 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +75,21 @@ class SamplesIT {
         int[] found = new int[256 * 256];
         file.position(128).asIntBuffer().get(found);
         assertThat(found).isEqualTo(plate(4000));
+    }
+
+    @Test
+    void theSeedSearchFindsWhatJavaFinds() throws Exception {
+        Path job = Tool.sample("seed-search", directory);
+        Tool.run(directory, "run", job, "--", "--first", 1_000_003, "--count", 3_000_001, "--zeros", 3)
+                .succeeded();
+        List<String> expected = LongStream.rangeClosed(1_000_003, 4_000_003)
+                .filter(seed -> {
+                    Random random = new Random(seed);
+                    return random.nextInt(16) + random.nextInt(16) + random.nextInt(16) == 0;
+                })
+                .mapToObj(Long::toString)
+                .toList();
+        assertThat(Files.readAllLines(job.resolve("seeds.txt"))).isNotEmpty().isEqualTo(expected);
     }
 
     @Test

@@ -3,12 +3,15 @@ package dev.baton.runtime.wrapper;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.testkit.Exit.Verdict;
 import dev.baton.testkit.Place;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -124,6 +127,67 @@ class KernelTaskIT extends WrapperHarness {
         client.start("--gain", "0.5", "--bias=-2", "--steps", "3").awaitSuccess();
         assertThat(client.log()).contains("starting over");
         assertThat(out).hasBinaryContent(ints(2 + 97 + 3000, 1 + 97));
+    }
+
+    @Test
+    void aTaskStopsWhenABufferSaysSoAlsoAfterARestart() throws IOException {
+        client.input("count.cl", """
+                typedef struct { char small; int2 pair; long limit; } Rule;
+                kernel void count(global const int *from, global int *to, global int *unused, Rule rule, float4 gain) {
+                    int i = get_global_id(0) - 10;
+                    if (i < 2 && !unused) to[i] = from[i] + rule.small + rule.pair.y * (int) gain.w;
+                }
+                kernel void test(global const int *cells, global uchar *done, Rule rule) { *done = cells[0] > rule.limit; }""");
+        job("""
+                <kernel_task><source>k.cl</source><program name="c"><source>count.cl</source></program>
+                  <buffer name="cells" type="int" input="in" output="out"/>
+                  <buffer name="next" type="int" count="$(cells.count)" scratch="1"/>
+                  <buffer name="done" type="uchar" count="1"/>
+                  <steps>1e7</steps><stop_when buffer="done" every="7"/>
+                  <launch program="c" kernel="count" global="2" local="8" round_up="1" offset="10"
+                      args="cells next NULL {char(1), int2($STEP, 3) 0L} float4(2)"/>
+                  <swap buffers="cells next"/>
+                  <launch program="c" kernel="test" global="1" args="cells done {char(0) int2(0) 7000L}"/>
+                  <finish><launch kernel="seed" global="1" args="cells $(100 * STEP)"/></finish>
+                """ + SPIN + "</kernel_task>").start().awaitProgress(1e-6);
+        quit();
+        client.start().awaitSuccess();
+        // The flag is set in the 1,000th step, and read after the 1,001st.
+        assertThat(out).hasBinaryContent(ints(1 + 7007 + 100_100, 2 + 7007));
+        assertThat(client.log()).contains("resuming", "done is set after 1001 steps");
+    }
+
+    @Test
+    void aSearchUpToTheLastNumberGivesEachHitOnceThoughTheyOverflow() throws IOException {
+        client.input("find.cl", """
+                kernel void find(ulong from, uchar count, global long *found, global uint *counter, uint room, global int *cells) {
+                    ulong n = from + get_global_id(0);
+                    if (get_global_id(0) >= count || (n < -600UL && n % 1000 != 0)) return;
+                    uint at = atomic_inc(counter);
+                    if (at < room) { found[2 * at] = n; found[2 * at + 1] = n % 2; }
+                    atomic_inc(cells);
+                }""");
+        Path hits = client.output("hits.txt");
+        job("""
+                <kernel_task><source>k.cl</source><program name="f"><source>find.cl</source></program>
+                  <buffer name="cells" type="int" input="in" output="out"/>
+                  <hits name="found" type="long" width="2" capacity="20" output="hits.txt"/>
+                  <setup><launch kernel="seed" global="2" args="cells 10000"/></setup>
+                  <range first="$(0xFFFFFFFFFFFFFFFF - 4999)" count="5000"/>
+                  <launch program="f" kernel="find" global="$COUNT" local="16" round_up="1"
+                      args="$FROM $COUNT found found.counter found.capacity cells"/>
+                </kernel_task>""").start();
+        while (client.awaitExit().verdict() == Verdict.RESTART
+                || client.awaitExit().verdict() == Verdict.POSTPONED) {
+            client.start();
+        }
+        client.awaitSuccess();
+        List<String> expected = LongStream.range(-5000, 0)
+                .filter(n -> n >= -600 || Long.remainderUnsigned(n, 1000) == 0)
+                .mapToObj(n -> n + " " + (n & 1))
+                .toList();
+        assertThat(Files.readAllLines(hits)).isEqualTo(expected);
+        assertThat(out).hasBinaryContent(ints(10_001 + expected.size(), 10_002));
     }
 
     @ParameterizedTest

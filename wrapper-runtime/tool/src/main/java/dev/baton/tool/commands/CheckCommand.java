@@ -9,6 +9,7 @@ import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
+import dev.baton.tool.compare.Rules;
 import dev.baton.tool.packaging.Target;
 import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
@@ -73,6 +74,14 @@ final class CheckCommand implements Callable<Integer> {
             warnings = check.warnings;
             commands = check.commands;
             notes.addAll(check.notes);
+            Rules rules = Rules.in(slot.directory());
+            // A program may write files that job.xml does not name.
+            if (job.processes().isEmpty()) {
+                List<String> outputs = new ArrayList<>();
+                job.kernelTasks().forEach(task -> outputs.addAll(task.outputs()));
+                job.zip().ifPresent(zip -> outputs.add(zip.name()));
+                rules.requireOutputs(outputs);
+            }
             if (errors.isEmpty() && !job.kernelTasks().isEmpty()) {
                 KernelCheck.Findings compiled = CompileCheck.run(jobXml, slot.directory(), arguments);
                 errors.addAll(compiled.errors());

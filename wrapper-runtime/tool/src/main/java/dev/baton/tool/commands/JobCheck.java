@@ -137,8 +137,10 @@ final class JobCheck {
         }
         try {
             Plan plan = Plan.of(task, name -> Optional.ofNullable(inputs.get(name)));
-            commands.add("kernel task: " + plan.extent() + " of "
-                    + task.launches().stream().map(KernelSpec.Launch::kernel).toList() + " from " + task.sources());
+            commands.add("kernel task: " + plan.schedule() + " of "
+                    + KernelSpec.launches(task.step()).stream()
+                            .map(KernelSpec.Launch::kernel)
+                            .toList() + " from " + task.sources());
         } catch (BatonException e) {
             errors.add(String.valueOf(e.getMessage()));
         }

@@ -1,11 +1,18 @@
 package dev.baton.wrapper.jobxml;
 
+import java.util.List;
 import java.util.Optional;
 
 /** One of a launch's {@code args}. */
 public sealed interface Argument {
-    /** A buffer. */
+    /** A buffer, or the values or the counter of some hits, by the name that {@code args} has for it. */
     record Array(String name) implements Argument {}
+
+    /** A null pointer. */
+    record Null() implements Argument {}
+
+    /** A vector or a struct, passed by value. */
+    record Compound(boolean vector, List<Argument> parts) implements Argument {}
 
     /** A {@code <local>}: memory that each work-group has to itself. */
     record Local(NumberType type, Expression count) implements Argument {}

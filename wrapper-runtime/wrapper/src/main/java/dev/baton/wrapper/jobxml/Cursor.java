@@ -105,6 +105,12 @@ final class Cursor {
         return !skipSpace().atEnd();
     }
 
+    /** Moves past the comma or the spaces after an item in brackets. Returns false where the closing one is due. */
+    boolean nextPart(String bracket) {
+        boolean spaced = !read(Cursor::isSpace).isEmpty();
+        return take(",") || (spaced && !atEnd() && !sees(bracket));
+    }
+
     BatonException lacks(String wanted) {
         return error("needs " + wanted + (atEnd() ? " at its end" : " before " + quote(text.substring(at))));
     }

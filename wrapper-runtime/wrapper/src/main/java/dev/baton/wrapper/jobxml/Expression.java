@@ -44,16 +44,25 @@ public record Expression(int line, String text, Node root, List<String> names, S
 
     /** An expression that fails unless this one is a multiple of the other. */
     public Expression multipleOf(Expression divisor, String newRole) {
+        return combine(Operator.REMAINDER, divisor).as(newRole, Interval.of(0, 0));
+    }
+
+    Expression combine(Operator operator, Expression right) {
         List<String> both = new ArrayList<>(names);
-        both.removeAll(divisor.names);
-        both.addAll(divisor.names);
+        both.removeAll(right.names);
+        both.addAll(right.names);
         return new Expression(
                 line,
-                text + " % " + divisor.text,
-                new Operation(Operator.REMAINDER, root, divisor.root),
+                text + " " + operator.spelling + " " + right.text,
+                new Operation(operator, root, right.root),
                 both,
-                newRole,
-                Interval.of(0, 0));
+                role,
+                allowed);
+    }
+
+    /** Whether it is just this name. */
+    public boolean is(String name) {
+        return root instanceof Name only && only.name().equals(name);
     }
 
     /**
@@ -123,6 +132,11 @@ public record Expression(int line, String text, Node root, List<String> names, S
         }
         return Optional.of(
                 node instanceof Name name && name.name().equals(variable) ? span : Interval.only(value(node, values)));
+    }
+
+    /** Its value, and how that came about. */
+    public String describe(Map<String, BigInteger> values) {
+        return root instanceof Constant ? text : text + " = " + value(values);
     }
 
     private BatonException error(String cause, Map<String, BigInteger> values) {

@@ -103,6 +103,9 @@ final class ExpressionParser {
         String name = word;
         if (!cursor.take(".")) {
             scope.requireWhole(word, cursor);
+        } else if (scope.hits().contains(word)) {
+            cursor.expect("capacity");
+            name = KernelSpec.capacityOf(word);
         } else {
             scope.requireBuffer(word, cursor);
             if (cursor.take("count")) {

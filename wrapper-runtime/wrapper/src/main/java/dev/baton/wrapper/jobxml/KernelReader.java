@@ -4,10 +4,10 @@ import dev.baton.Api;
 import dev.baton.Source;
 import dev.baton.engine.xml.XmlNode;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
-import dev.baton.wrapper.jobxml.KernelSpec.Launch;
+import dev.baton.wrapper.jobxml.KernelSpec.Extent;
+import dev.baton.wrapper.jobxml.KernelSpec.Hits;
 import dev.baton.wrapper.jobxml.KernelSpec.Param;
 import dev.baton.wrapper.jobxml.KernelSpec.Program;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,16 +17,17 @@ import java.util.Optional;
 
 /** Reads a {@code <kernel_task>}. The stock wrapper has none, so nothing in it is ever ignored. */
 final class KernelReader {
-    private static final Interval STEPS = new Interval(BigInteger.ZERO, KernelSpec.SIZES.most());
+    private static final int USUAL_CAPACITY = 65_536;
 
     /** NumPy's own limit, before its version 2. */
     private static final int MAX_AXES = 32;
 
     private final Map<String, Param> params = new LinkedHashMap<>();
     private final Map<String, Buffer> buffers = new LinkedHashMap<>();
+    private final Map<String, Hits> hits = new LinkedHashMap<>();
     private final Map<String, Program> programs = new LinkedHashMap<>();
     private final Map<String, Argument> named = new LinkedHashMap<>();
-    private final Names scope = new Names(params, buffers.keySet(), List.of());
+    private final Names scope = new Names(params, buffers.keySet(), hits.keySet(), List.of());
 
     private KernelReader() {}
 
@@ -41,6 +42,9 @@ final class KernelReader {
         for (XmlNode node : tags.all("buffer")) {
             buffer(tags.inside(node));
         }
+        for (XmlNode node : tags.all("hits")) {
+            hits(tags.inside(node));
+        }
         for (XmlNode node : tags.all("local")) {
             local(tags.inside(node));
         }
@@ -49,9 +53,11 @@ final class KernelReader {
         if (!List.of("", "OPENCL", "CUDA").contains(api)) {
             throw Tags.error(tags.last("api").orElseThrow().line(), "<api> must be opencl or cuda");
         }
-        String stepsText = tags.required("steps");
-        Expression steps = number(stepsText, tags.all("steps").get(0).line(), "steps", STEPS);
-        Names inLaunch = scope.with(List.of(KernelSpec.STEP));
+        Extent extent = ExtentReader.read(tags, scope, buffers);
+        boolean range = extent instanceof KernelSpec.Range;
+        Names once = scope.with(range ? List.of() : List.of(KernelSpec.STEP));
+        Names repeated = range ? scope.with(List.of(KernelSpec.FROM, KernelSpec.COUNT)) : once;
+        ActionReader actions = new ActionReader(programs.keySet(), buffers, named);
         KernelSpec task = new KernelSpec(
                 tags.line(),
                 tags.digest(),
@@ -59,15 +65,18 @@ final class KernelReader {
                 List.copyOf(programs.values()),
                 api.isEmpty() ? Optional.empty() : Optional.of(Api.valueOf(api)),
                 List.copyOf(buffers.values()),
-                steps,
-                once(tags, "setup", inLaunch),
-                launches(tags, "step", inLaunch),
-                once(tags, "finish", inLaunch),
+                List.copyOf(hits.values()),
+                extent,
+                actions.once(tags, "setup", once),
+                actions.all(tags, "step", repeated),
+                actions.once(tags, "finish", once),
                 tags.option("device_bound"),
                 tags.number("weight").orElse(1));
         tags.rejectTheRest(true);
-        if (task.launches().isEmpty() && !steps.text().equals("0")) {
-            throw Tags.error(tags.line(), "<kernel_task> has steps but no <launch>");
+        if (KernelSpec.launches(task.step()).isEmpty()
+                && !(extent instanceof KernelSpec.Steps steps
+                        && steps.count().text().equals("0"))) {
+            throw Tags.error(tags.line(), "<kernel_task> has " + (range ? "a range" : "steps") + " but no <launch>");
         }
         return task;
     }
@@ -102,17 +111,12 @@ final class KernelReader {
         String name = tags.required("name");
         NumberType type = type(tags);
         String input = tags.text("input");
-        List<Expression> shape = sizes(tags, "shape", MAX_AXES, scope);
-        String count = input.isEmpty() && shape.isEmpty() ? tags.required("count") : tags.text("count");
-        Buffer buffer = new Buffer(
-                tags.line(),
-                name,
-                type,
-                count.isEmpty() ? Optional.empty() : Optional.of(number(count, tags.line(), "count", KernelSpec.SIZES)),
-                shape,
-                input,
-                tags.text("output"),
-                tags.option("scratch"));
+        List<Expression> shape = Numbers.list(tags, "shape", MAX_AXES, KernelSpec.SIZES, scope);
+        Optional<Expression> count = input.isEmpty() && shape.isEmpty()
+                ? Optional.of(Numbers.required(tags, "count", KernelSpec.SIZES, scope))
+                : Numbers.optional(tags, "count", KernelSpec.SIZES, scope);
+        Buffer buffer =
+                new Buffer(tags.line(), name, type, count, shape, input, tags.text("output"), tags.option("scratch"));
         tags.rejectTheRest(true);
         name(tags, name, new Argument.Array(name));
         if (buffer.scratch() && !(buffer.input() + buffer.output()).isEmpty()) {
@@ -123,13 +127,30 @@ final class KernelReader {
         buffers.put(name, buffer);
     }
 
+    private void hits(Tags tags) {
+        String name = tags.required("name");
+        Interval sizes = Interval.of(1, Integer.MAX_VALUE);
+        Hits list = new Hits(
+                tags.line(),
+                name,
+                type(tags),
+                Numbers.or(USUAL_CAPACITY, tags, "capacity", sizes, scope),
+                Numbers.or(1, tags, "width", sizes, scope),
+                tags.required("output"));
+        tags.rejectTheRest(true);
+        hits.put(name, list);
+        name(tags, name, new Argument.Array(name));
+        name(tags, KernelSpec.counterOf(name), new Argument.Array(KernelSpec.counterOf(name)));
+        name(
+                tags,
+                KernelSpec.capacityOf(name),
+                new Argument.Whole(list.capacity().as("capacity", Interval.ANY), Optional.empty()));
+    }
+
     private void local(Tags tags) {
         NumberType type = type(tags);
         Interval counts = Interval.of(1, Integer.MAX_VALUE / type.element().bytes());
-        name(
-                tags,
-                tags.required("name"),
-                new Argument.Local(type, number(tags.required("count"), tags.line(), "count", counts)));
+        name(tags, tags.required("name"), new Argument.Local(type, Numbers.required(tags, "count", counts, scope)));
         tags.rejectTheRest(true);
     }
 
@@ -167,8 +188,7 @@ final class KernelReader {
         List<String> given = tags.texts("source");
         List<String> sources = given.isEmpty() ? List.of(tags.required("source")) : given;
         String text = String.join(" ", words(tags.text("build_options")));
-        int line =
-                text.isEmpty() ? tags.line() : tags.all("build_options").get(0).line();
+        int line = tags.lineOf("build_options");
         BuildOptions options = BuildOptions.read(text, line, scope);
         for (String source : options.numbers().isEmpty() ? List.<String>of() : sources) {
             if (Source.of(source, "").isPtx()) {
@@ -181,96 +201,6 @@ final class KernelReader {
         if (programs.put(name, new Program(name, sources, options)) != null) {
             throw Tags.error(tags.line(), "there are two programs named " + name);
         }
-    }
-
-    private List<Launch> once(Tags task, String phase, Names names) {
-        List<Launch> launches = new ArrayList<>();
-        for (XmlNode node : task.all(phase)) {
-            Tags tags = task.inside(node);
-            launches.addAll(launches(tags, phase, names));
-            tags.rejectTheRest(true);
-        }
-        return List.copyOf(launches);
-    }
-
-    private List<Launch> launches(Tags parent, String phase, Names names) {
-        List<Launch> launches = new ArrayList<>();
-        for (XmlNode node : parent.all("launch")) {
-            Launch launch = launch(parent.inside(node), names);
-            for (Argument argument : phase.equals("setup") ? launch.arguments() : List.<Argument>of()) {
-                Buffer buffer = argument instanceof Argument.Array array ? buffers.get(array.name()) : null;
-                if (buffer != null && buffer.scratch()) {
-                    throw Tags.error(
-                            node.line(),
-                            "the scratch buffer " + buffer.name() + " is not saved, so <setup> cannot fill it");
-                }
-            }
-            launches.add(launch);
-        }
-        return List.copyOf(launches);
-    }
-
-    private Launch launch(Tags tags, Names names) {
-        String program = tags.text("program");
-        if (program.isEmpty() && programs.size() == 1) {
-            program = programs.keySet().iterator().next();
-        }
-        String kernel = tags.required("kernel");
-        tags.required("global");
-        Launch launch = new Launch(
-                tags.line(),
-                program,
-                kernel,
-                sizes(tags, "global", 3, names),
-                sizes(tags, "local", 3, names),
-                ArgumentParser.read(new Cursor(tags.text("args"), tags.line()), names, named));
-        tags.rejectTheRest(true);
-        if (!programs.containsKey(program)) {
-            List<String> known = new ArrayList<>(programs.keySet());
-            known.remove("");
-            throw Tags.error(
-                    tags.line(),
-                    (program.isEmpty() ? "<launch> must name its program" : "there is no program named " + program)
-                            + ": the task has " + known);
-        } else if (!launch.local().isEmpty()
-                && launch.local().size() != launch.global().size()) {
-            throw Tags.error(tags.line(), "local must have as many dimensions as global");
-        }
-        return launch;
-    }
-
-    private static List<Expression> sizes(Tags tags, String what, int most, Names names) {
-        List<Expression> sizes = new ArrayList<>();
-        for (Cursor cursor = new Cursor(tags.text(what), tags.line()); cursor.nextItem(); ) {
-            if (sizes.size() == most) {
-                throw Tags.error(tags.line(), what + " has more than " + most + " dimensions");
-            }
-            sizes.add(number(cursor, what, KernelSpec.SIZES, names));
-        }
-        return List.copyOf(sizes);
-    }
-
-    private Expression number(String text, int line, String what, Interval allowed) {
-        Cursor cursor = new Cursor(text, line);
-        Expression number = number(cursor, what, allowed, scope);
-        if (!cursor.atEnd()) {
-            throw Tags.error(
-                    line, what + " must be one number, not " + Cursor.quote(text) + ": arithmetic goes in $( )");
-        }
-        return number;
-    }
-
-    private static Expression number(Cursor cursor, String what, Interval allowed, Names names) {
-        if (cursor.sees("$")) {
-            return ExpressionParser.read(cursor, names).as(what, allowed);
-        }
-        String word = cursor.read(c -> !Cursor.isSpace(c));
-        BigInteger value = Literal.whole(word)
-                .filter(allowed::contains)
-                .orElseThrow(() -> Tags.error(
-                        cursor.line,
-                        what + " must be a whole number " + allowed + ", $NAME or $( ), not " + Cursor.quote(word)));
-        return Expression.of(cursor.line, value).as(what, allowed);
     }
 
     static List<String> words(String text) {

@@ -13,6 +13,7 @@ import java.util.Optional;
  *
  * @param digest stands for its text and for the values of its parameters
  * @param programs first the one of the task's own {@code <source>}, if it has any
+ * @param step what is done in each step, or for each slice
  */
 public record KernelSpec(
         int line,
@@ -21,18 +22,25 @@ public record KernelSpec(
         List<Program> programs,
         Optional<Api> api,
         List<Buffer> buffers,
-        Expression steps,
-        List<Launch> setup,
-        List<Launch> launches,
-        List<Launch> finish,
+        List<Hits> hits,
+        Extent extent,
+        List<Action> setup,
+        List<Action> step,
+        List<Action> finish,
         boolean deviceBound,
         double weight)
         implements TaskSpec {
     /** The name for the number of the step. */
     public static final String STEP = "STEP";
 
+    /** The name for the first number of a range's slice. */
+    public static final String FROM = "FROM";
+
+    /** The name for how many numbers that slice has. */
+    public static final String COUNT = "COUNT";
+
     /** The names for numbers that change as the task runs. */
-    public static final List<String> VARIABLES = List.of(STEP);
+    public static final List<String> VARIABLES = List.of(STEP, FROM, COUNT);
 
     /** What a count or a size may be. */
     public static final Interval SIZES = Interval.of(1, (1L << 56) - 1);
@@ -71,10 +79,41 @@ public record KernelSpec(
             boolean scratch) {}
 
     /**
+     * A {@code <hits>}.
+     *
+     * @param width the elements in one hit
+     * @param output a logical name
+     */
+    public record Hits(int line, String name, NumberType type, Expression capacity, Expression width, String output) {}
+
+    /** How much a task has to do. */
+    public sealed interface Extent {}
+
+    /** {@code <steps>}, which a {@code <stop_when>} may cut short. */
+    public record Steps(Expression count, Optional<StopWhen> stop) implements Extent {}
+
+    /** A {@code <stop_when>}. The buffer is read after every so many steps. */
+    public record StopWhen(String buffer, Expression every) {}
+
+    /**
+     * A {@code <range>}.
+     *
+     * @param multiple what every slice but the last is a multiple of
+     * @param most the largest slice
+     */
+    public record Range(int line, Expression first, Expression last, Expression multiple, Optional<Expression> most)
+            implements Extent {}
+
+    /** Something that is queued on the device. */
+    public sealed interface Action {}
+
+    /**
      * A {@code <launch>}.
      *
      * @param program the name of the one that has the kernel
      * @param local empty to let the driver choose
+     * @param offset empty for none
+     * @param roundUp whether {@code global} is rounded up to whole work-groups
      */
     public record Launch(
             int line,
@@ -82,7 +121,24 @@ public record KernelSpec(
             String kernel,
             List<Expression> global,
             List<Expression> local,
-            List<Argument> arguments) {}
+            List<Expression> offset,
+            boolean roundUp,
+            List<Argument> arguments)
+            implements Action {}
+
+    /** A {@code <swap>} of two buffers' contents. */
+    public record Swap(int line, Buffer first, Buffer second) implements Action {}
+
+    /** The launches among some actions. */
+    public static List<Launch> launches(List<Action> actions) {
+        List<Launch> launches = new ArrayList<>();
+        for (Action action : actions) {
+            if (action instanceof Launch launch) {
+                launches.add(launch);
+            }
+        }
+        return launches;
+    }
 
     /** An error at a line of {@code job.xml}. */
     public static BatonException error(int line, String cause) {
@@ -97,6 +153,16 @@ public record KernelSpec(
     /** The name for a buffer's length on one axis. */
     public static String shapeOf(String buffer, int axis) {
         return buffer + ".shape[" + axis + "]";
+    }
+
+    /** The argument for the counter of a list of hits. */
+    public static String counterOf(String hits) {
+        return hits + ".counter";
+    }
+
+    /** The name for how many hits a list has room for. */
+    public static String capacityOf(String hits) {
+        return hits + ".capacity";
     }
 
     /** The sources of all its programs. */
@@ -123,6 +189,9 @@ public record KernelSpec(
                 all.add(buffer.output());
             }
         }
+        for (Hits list : hits) {
+            all.add(list.output());
+        }
         return all;
     }
 
@@ -142,9 +211,10 @@ public record KernelSpec(
                 programs,
                 api,
                 buffers,
-                steps,
+                hits,
+                extent,
                 setup,
-                launches,
+                step,
                 finish,
                 deviceBound,
                 weight);

@@ -10,11 +10,12 @@ import java.util.Set;
  * The names that an expression may use where it stands.
  *
  * @param buffers those that have been declared so far
+ * @param hits the same for lists of hits
  * @param variables the numbers that change as the task runs, such as {@code STEP}
  */
-record Names(Map<String, Param> params, Set<String> buffers, List<String> variables) {
+record Names(Map<String, Param> params, Set<String> buffers, Set<String> hits, List<String> variables) {
     Names with(List<String> others) {
-        return new Names(params, buffers, others);
+        return new Names(params, buffers, hits, others);
     }
 
     /** Moves past {@code $name}, if that comes next and is a floating-point parameter. */

@@ -61,16 +61,21 @@ final class ResultNames {
         }
         unread.keySet().removeAll(inputs);
         for (Buffer buffer : task.buffers()) {
-            String name = buffer.output();
-            if (!name.isEmpty()) {
-                Writer writer = new Writer("the output of the buffer " + buffer.name(), buffer.line());
-                refuse(name, writer, unread);
-                if (!inputs.contains(key(name))) {
-                    refuse(name, writer, streams);
-                }
-                unread.put(key(name), writer);
-                outputs.put(key(name), writer);
+            addOutput(buffer.output(), new Writer("the output of the buffer " + buffer.name(), buffer.line()), inputs);
+        }
+        for (KernelSpec.Hits hits : task.hits()) {
+            addOutput(hits.output(), new Writer("the output of the hits " + hits.name(), hits.line()), inputs);
+        }
+    }
+
+    private void addOutput(String name, Writer writer, Set<String> inputs) {
+        if (!name.isEmpty()) {
+            refuse(name, writer, unread);
+            if (!inputs.contains(key(name))) {
+                refuse(name, writer, streams);
             }
+            unread.put(key(name), writer);
+            outputs.put(key(name), writer);
         }
     }
 

@@ -58,7 +58,7 @@ final class Tags {
 
     /** Baton's own elements that have attributes. */
     private static final List<String> ATTRIBUTED =
-            List.of("buffer", "launch", "param", "program", "local", "range", "hits", "stop_when");
+            List.of("buffer", "launch", "param", "program", "local", "range", "hits", "stop_when", "swap");
 
     private final XmlNode element;
     private final List<JobSpec.Warning> warnings;
@@ -107,6 +107,14 @@ final class Tags {
 
     int line() {
         return element.line();
+    }
+
+    /** The line of the tag that counts, or else the element's own, as for an attribute. */
+    int lineOf(String name) {
+        List<XmlNode> found = all(name);
+        return found.isEmpty() || found.get(0).attribute()
+                ? line()
+                : found.get(found.size() - 1).line();
     }
 
     void warn(int line, String text) {

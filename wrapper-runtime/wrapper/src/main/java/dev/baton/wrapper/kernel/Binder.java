@@ -7,16 +7,21 @@ import dev.baton.DeviceArray;
 import dev.baton.Kernel;
 import dev.baton.Program;
 import dev.baton.Source;
+import dev.baton.Struct;
 import dev.baton.wrapper.jobxml.Argument;
 import dev.baton.wrapper.jobxml.Expression;
 import dev.baton.wrapper.jobxml.Interval;
 import dev.baton.wrapper.jobxml.KernelSpec;
+import dev.baton.wrapper.jobxml.KernelSpec.Action;
 import dev.baton.wrapper.jobxml.KernelSpec.Launch;
+import dev.baton.wrapper.jobxml.KernelSpec.Swap;
 import dev.baton.wrapper.jobxml.NumberType;
 import dev.baton.wrapper.kernel.BoundLaunch.Value;
+import dev.baton.wrapper.kernel.Schedule.Span;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,11 +58,24 @@ final class Binder {
         return programs.containsKey(launch.program());
     }
 
-    BoundLaunch[] bind(List<Launch> launches, Optional<Plan.Span> span) {
-        return launches.stream().map(launch -> bind(launch, span)).toArray(BoundLaunch[]::new);
+    BoundAction[] bind(List<Action> actions, List<Span> spans) {
+        return actions.stream()
+                .map(action -> action instanceof Swap swap
+                        ? swap(array(swap.first().name()), array(swap.second().name()))
+                        : bind((Launch) action, spans))
+                .toArray(BoundAction[]::new);
     }
 
-    BoundLaunch bind(Launch launch, Optional<Plan.Span> span) {
+    private DeviceArray<?> array(String name) {
+        return Objects.requireNonNull(arrays.get(name));
+    }
+
+    @SuppressWarnings("unchecked") // The reader has compared their types.
+    private static <A> BoundAction swap(DeviceArray<A> first, DeviceArray<?> second) {
+        return evaluator -> first.swap((DeviceArray<A>) second);
+    }
+
+    BoundLaunch bind(Launch launch, List<Span> spans) {
         List<Value> arguments = new ArrayList<>();
         Kernel kernel = atLine(
                 launch,
@@ -69,7 +87,7 @@ final class Binder {
                     argument,
                     "argument " + (index + 1) + " of the kernel " + launch.kernel(),
                     index < types.size() ? types.get(index) : "");
-            value.uses().forEach(expression -> plan.check(expression, span));
+            value.uses().forEach(expression -> plan.check(expression, spans));
             arguments.add(value);
         }
         return atLine(
@@ -92,7 +110,11 @@ final class Binder {
     /** {@code parameterType} is empty where the driver does not tell. */
     private Value value(Argument argument, String role, String parameterType) {
         if (argument instanceof Argument.Array array) {
-            return Value.fixed(Objects.requireNonNull(arrays.get(array.name())));
+            return Value.fixed(array(array.name()));
+        } else if (argument instanceof Argument.Null) {
+            return Value.fixed(Kernel.NULL);
+        } else if (argument instanceof Argument.Compound compound) {
+            return compound(compound, role);
         } else if (argument instanceof Argument.Local local) {
             return new Value(
                     List.of(local.count()),
@@ -105,6 +127,16 @@ final class Binder {
             return whole(whole, role, parameterType);
         }
         return Value.fixed(((Argument.Fixed) argument).value());
+    }
+
+    private Value compound(Argument.Compound compound, String role) {
+        List<Value> parts =
+                compound.parts().stream().map(part -> value(part, role, "")).toList();
+        return new Value(parts.stream().flatMap(part -> part.uses().stream()).toList(), evaluator -> {
+            Object[] made = compound.vector() ? new Number[parts.size()] : new Object[parts.size()];
+            Arrays.setAll(made, index -> parts.get(index).make().apply(evaluator));
+            return made instanceof Number[] components ? Struct.vector(components) : Struct.of(made);
+        });
     }
 
     private Value whole(Argument.Whole whole, String role, String parameterType) {

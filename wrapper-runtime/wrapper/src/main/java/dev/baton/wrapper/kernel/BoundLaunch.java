@@ -3,18 +3,13 @@ package dev.baton.wrapper.kernel;
 import dev.baton.Kernel;
 import dev.baton.wrapper.jobxml.Expression;
 import dev.baton.wrapper.jobxml.KernelSpec.Launch;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A kernel with its sizes and arguments. Only those that change from one step to the next are set again. */
-final class BoundLaunch {
-    /** Gives an expression's value. */
-    interface Evaluator extends Function<Expression, BigInteger> {}
-
+final class BoundLaunch implements BoundAction {
     /**
      * A kernel's argument.
      *
@@ -27,6 +22,7 @@ final class BoundLaunch {
     }
 
     private final Kernel kernel;
+    private final List<Expression> uses = new ArrayList<>();
     private final List<Consumer<Evaluator>> updates = new ArrayList<>();
 
     /** Checks the arguments against the kernel. {@code initial} gives a stand-in for a value that is not known yet. */
@@ -37,13 +33,15 @@ final class BoundLaunch {
             int index = i;
             Value argument = arguments.get(i);
             first[i] = argument.make().apply(initial);
+            uses.addAll(argument.uses());
             if (anyVaries(argument.uses())) {
                 updates.add(evaluator -> kernel.set(index, argument.make().apply(evaluator)));
             }
         }
         kernel.with(first);
-        bind(launch.global(), kernel::over, initial);
+        bind(launch.global(), launch.roundUp() ? kernel::cover : kernel::over, initial);
         bind(launch.local(), kernel::groups, initial);
+        bind(launch.offset(), kernel::from, initial);
     }
 
     private void bind(List<Expression> sizes, Consumer<long[]> setter, Evaluator initial) {
@@ -54,6 +52,7 @@ final class BoundLaunch {
             }
             setter.accept(values);
         };
+        uses.addAll(sizes);
         if (anyVaries(sizes)) {
             updates.add(update);
         } else if (!sizes.isEmpty()) {
@@ -65,9 +64,15 @@ final class BoundLaunch {
         return expressions.stream().anyMatch(Plan::varies);
     }
 
-    void launch(Map<String, BigInteger> values) {
+    @Override
+    public List<Expression> uses() {
+        return uses;
+    }
+
+    @Override
+    public void run(Evaluator evaluator) {
         for (int i = 0; i < updates.size(); i++) {
-            updates.get(i).accept(expression -> expression.value(values));
+            updates.get(i).accept(evaluator);
         }
         kernel.launch();
     }

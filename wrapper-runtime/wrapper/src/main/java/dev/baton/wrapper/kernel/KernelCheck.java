@@ -5,6 +5,7 @@ import dev.baton.Baton;
 import dev.baton.BatonException;
 import dev.baton.Device;
 import dev.baton.DeviceArray;
+import dev.baton.ElementType;
 import dev.baton.Job;
 import dev.baton.engine.io.Disk;
 import dev.baton.wrapper.jobxml.KernelSpec;
@@ -65,9 +66,13 @@ public final class KernelCheck implements Baton.App {
         for (Buffer buffer : spec.buffers()) {
             arrays.put(buffer.name(), device.array(buffer.type().element(), 1));
         }
-        bind(binder, spec.setup(), plan.setupSpan());
-        bind(binder, spec.launches(), plan.stepSpan());
-        bind(binder, spec.finish(), plan.finishSpan());
+        for (KernelSpec.Hits hits : spec.hits()) {
+            arrays.put(hits.name(), device.array(hits.type().element(), 1));
+            arrays.put(KernelSpec.counterOf(hits.name()), device.array(ElementType.INT, 1));
+        }
+        bind(binder, spec.setup(), plan.schedule().setup);
+        bind(binder, spec.step(), plan.schedule().step);
+        bind(binder, spec.finish(), plan.schedule().finish);
     }
 
     private void compile(Binder binder, Program program, Optional<String> options, Device device) throws IOException {
@@ -93,11 +98,11 @@ public final class KernelCheck implements Baton.App {
         }
     }
 
-    private void bind(Binder binder, List<Launch> launches, Optional<Plan.Span> span) {
-        for (Launch launch : launches) {
+    private void bind(Binder binder, List<KernelSpec.Action> actions, List<Schedule.Span> spans) {
+        for (Launch launch : KernelSpec.launches(actions)) {
             try {
                 if (binder.hasProgramOf(launch)) {
-                    binder.bind(launch, span);
+                    binder.bind(launch, spans);
                 }
             } catch (BatonException e) {
                 findings.errors().add(String.valueOf(e.getMessage()));

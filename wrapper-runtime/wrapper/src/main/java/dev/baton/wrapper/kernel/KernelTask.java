@@ -5,6 +5,7 @@ import dev.baton.BatonException;
 import dev.baton.Device;
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
+import dev.baton.Hits;
 import dev.baton.Job;
 import dev.baton.Output;
 import dev.baton.State;
@@ -13,7 +14,7 @@ import dev.baton.engine.io.Durable;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
 import java.io.IOException;
-import java.math.BigInteger;
+import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Runs a {@code <kernel_task>}. */
 public final class KernelTask implements Baton.App {
@@ -29,7 +32,6 @@ public final class KernelTask implements Baton.App {
 
     private final KernelSpec spec;
     private final Map<String, DeviceArray<?>> arrays = new HashMap<>();
-    private final List<DeviceArray<?>> poisoned = new ArrayList<>();
 
     public KernelTask(KernelSpec spec) {
         this.spec = spec;
@@ -51,8 +53,12 @@ public final class KernelTask implements Baton.App {
         Map<String, Output> outputs = new HashMap<>();
         for (Buffer buffer : spec.buffers()) {
             if (!buffer.output().isEmpty()) {
-                outputs.put(buffer.name(), output(job, buffer));
+                checkFolder(job, buffer.output(), buffer.line());
+                outputs.put(buffer.name(), job.output(buffer.output()));
             }
+        }
+        for (KernelSpec.Hits hits : spec.hits()) {
+            checkFolder(job, hits.output(), hits.line());
         }
         Plan plan = Plan.of(spec, name -> Optional.of(job.input(name)));
         Device device = spec.api().isPresent() ? job.device(spec.api().get()) : job.device();
@@ -60,6 +66,7 @@ public final class KernelTask implements Baton.App {
         if (spec.deviceBound()) {
             state.deviceBound();
         }
+        List<DeviceArray<?>> poisoned = new ArrayList<>();
         for (Buffer buffer : spec.buffers()) {
             Plan.Sized sized = plan.sized(buffer).orElseThrow();
             DeviceArray<?> array = buffer.scratch()
@@ -70,11 +77,14 @@ public final class KernelTask implements Baton.App {
                 poisoned.add(array);
             }
         }
+        for (KernelSpec.Hits hits : spec.hits()) {
+            declare(state, hits, hits.type().element(), plan);
+        }
         Binder binder = new Binder(plan, device, arrays);
         for (KernelSpec.Program program : spec.programs()) {
             binder.compile(program, plan.options(program.options()).orElseThrow(), job::resolve);
         }
-        compute(job, plan, binder);
+        new TaskLoop(spec, plan, binder, arrays, poisoned).run(job);
         for (Buffer buffer : spec.buffers()) {
             DeviceArray<?> array = Objects.requireNonNull(arrays.get(buffer.name()));
             Plan.Sized sized = plan.sized(buffer).orElseThrow();
@@ -88,32 +98,12 @@ public final class KernelTask implements Baton.App {
         }
     }
 
-    private void compute(Job job, Plan plan, Binder binder) {
-        BoundLaunch[] setup = binder.bind(spec.setup(), plan.setupSpan());
-        BoundLaunch[] step = binder.bind(spec.launches(), plan.stepSpan());
-        BoundLaunch[] finish = binder.bind(spec.finish(), plan.finishSpan());
-        Map<String, BigInteger> values = plan.values();
-        BigInteger steps = plan.value(spec.steps()).orElseThrow();
-        if (!job.state().restore()) {
-            values.put(KernelSpec.STEP, BigInteger.ZERO);
-            launch(setup, values);
-        }
-        job.loop(steps.longValue(), number -> {
-            values.put(KernelSpec.STEP, BigInteger.valueOf(number));
-            launch(step, values);
-        });
-        values.put(KernelSpec.STEP, steps);
-        launch(finish, values);
-    }
-
-    /** Asks for an output before any work is done, so that one which could never be written fails the job at once. */
-    private static Output output(Job job, Buffer buffer) throws IOException {
-        Path folder = Durable.directoryOf(job.resolve(buffer.output()));
+    /** An output that could never be written fails the job before any work is done. */
+    private static void checkFolder(Job job, String output, int line) throws IOException {
+        Path folder = Durable.directoryOf(job.resolve(output));
         if (!Disk.isDirectory(folder)) {
-            throw KernelSpec.error(
-                    buffer.line(), "the directory " + folder + " for the output " + buffer.output() + " is missing");
+            throw KernelSpec.error(line, "the directory " + folder + " for the output " + output + " is missing");
         }
-        return job.output(buffer.output());
     }
 
     private static <A> DeviceArray<A> declare(State state, String name, ElementType<A> type, Plan.Sized sized) {
@@ -122,12 +112,21 @@ public final class KernelTask implements Baton.App {
                 : state.array(name, type, sized.count(), sized.input().get()::readInto);
     }
 
-    private void launch(BoundLaunch[] launches, Map<String, BigInteger> values) {
-        for (int i = 0; i < poisoned.size(); i++) {
-            poisoned.get(i).fill((byte) 0xA5);
+    private <A> void declare(State state, KernelSpec.Hits list, ElementType<A> type, Plan plan) {
+        int capacity = plan.value(list.capacity()).orElseThrow().intValue();
+        int width = plan.value(list.width()).orElseThrow().intValue();
+        Hits<A> hits;
+        try {
+            hits = state.hits(list.output(), type, capacity, width);
+        } catch (IllegalArgumentException e) {
+            throw KernelSpec.error(list.line(), String.valueOf(e.getMessage()));
         }
-        for (BoundLaunch launch : launches) {
-            launch.launch(values);
+        if (!list.type().isUnsigned()) {
+            hits.lines(hit -> IntStream.range(0, width)
+                    .mapToObj(index -> String.valueOf(Array.get(hit, index)))
+                    .collect(Collectors.joining(" ")));
         }
+        arrays.put(list.name(), hits.values());
+        arrays.put(KernelSpec.counterOf(list.name()), hits.counter());
     }
 }

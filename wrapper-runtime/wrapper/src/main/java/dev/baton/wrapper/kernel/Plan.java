@@ -3,20 +3,24 @@ package dev.baton.wrapper.kernel;
 import dev.baton.wrapper.jobxml.Argument;
 import dev.baton.wrapper.jobxml.BuildOptions;
 import dev.baton.wrapper.jobxml.Expression;
-import dev.baton.wrapper.jobxml.Interval;
 import dev.baton.wrapper.jobxml.KernelSpec;
+import dev.baton.wrapper.jobxml.KernelSpec.Action;
 import dev.baton.wrapper.jobxml.KernelSpec.Buffer;
 import dev.baton.wrapper.jobxml.KernelSpec.Launch;
 import dev.baton.wrapper.jobxml.KernelSpec.Param;
+import dev.baton.wrapper.jobxml.KernelSpec.Swap;
+import dev.baton.wrapper.kernel.Schedule.Span;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel task's numbers, worked out from its parameters and its inputs. Making a plan checks them all, for every
@@ -26,13 +30,11 @@ public final class Plan {
     /** A buffer whose size is known. */
     record Sized(long count, List<Long> shape, Optional<ArrayFile> input) {}
 
-    /** The values that a name such as {@code STEP} has over some launches. */
-    record Span(String variable, Interval values) {}
-
     private final KernelSpec spec;
     private final Map<String, BigInteger> values = new HashMap<>();
     private final Map<String, Number> reals = new HashMap<>();
     private final Map<String, Sized> buffers = new HashMap<>();
+    private @Nullable Schedule schedule;
 
     private Plan(KernelSpec spec) {
         this.spec = spec;
@@ -60,12 +62,17 @@ public final class Plan {
         for (Buffer buffer : spec.buffers()) {
             size(buffer, buffer.input().isEmpty() ? Optional.empty() : inputs.apply(buffer.input()));
         }
+        for (KernelSpec.Hits hits : spec.hits()) {
+            value(hits.width());
+            value(hits.capacity()).ifPresent(room -> values.put(KernelSpec.capacityOf(hits.name()), room));
+        }
         for (KernelSpec.Program program : spec.programs()) {
             options(program.options());
         }
-        check(spec.setup(), setupSpan());
-        check(spec.launches(), stepSpan());
-        check(spec.finish(), finishSpan());
+        schedule = new Schedule(spec, this);
+        check(spec.setup(), schedule.setup);
+        check(spec.step(), schedule.step);
+        check(spec.finish(), schedule.finish);
     }
 
     private void size(Buffer buffer, Optional<Path> file) {
@@ -118,33 +125,71 @@ public final class Plan {
         }
     }
 
-    private void check(List<Launch> launches, Optional<Span> span) {
-        for (Launch launch : launches) {
-            for (Expression size : launch.global()) {
-                check(size, span);
-            }
-            for (int axis = 0; axis < launch.local().size(); axis++) {
-                Expression group = launch.local().get(axis);
-                check(group, span);
-                check(launch.global().get(axis).multipleOf(group, "local must divide global, so the remainder"), span);
-            }
-            for (Argument argument : launch.arguments()) {
-                if (argument instanceof Argument.Whole whole) {
-                    check(whole.value(), span);
-                } else if (argument instanceof Argument.Local local) {
-                    check(local.count(), span);
+    private void check(List<Action> actions, List<Span> spans) {
+        for (Action action : actions) {
+            if (action instanceof Launch launch) {
+                check(launch, spans);
+            } else if (action instanceof Swap swap) {
+                Optional<Sized> first = sized(swap.first());
+                Optional<Sized> second = sized(swap.second());
+                if (first.isPresent()
+                        && second.isPresent()
+                        && first.get().count() != second.get().count()) {
+                    throw KernelSpec.error(
+                            swap.line(),
+                            "<swap> needs buffers of one size, not of "
+                                    + first.get().count() + " and "
+                                    + second.get().count());
                 }
             }
         }
     }
 
-    /** Throws if the expression would in any launch. With no span, the launches never run or their span is unknown. */
-    void check(Expression expression, Optional<Span> span) {
+    private void check(Launch launch, List<Span> spans) {
+        for (List<Expression> axes : List.of(launch.global(), launch.local(), launch.offset())) {
+            axes.forEach(size -> check(size, spans));
+        }
+        for (int axis = 0; axis < launch.local().size() && !launch.roundUp(); axis++) {
+            check(
+                    launch.global()
+                            .get(axis)
+                            .multipleOf(
+                                    launch.local().get(axis),
+                                    "without round_up, local must divide global, so the remainder"),
+                    spans);
+        }
+        launch.arguments().forEach(argument -> check(argument, spans));
+    }
+
+    private void check(Argument argument, List<Span> spans) {
+        if (argument instanceof Argument.Whole whole) {
+            check(whole.value(), spans);
+        } else if (argument instanceof Argument.Local local) {
+            check(local.count(), spans);
+        } else if (argument instanceof Argument.Compound compound) {
+            compound.parts().forEach(part -> check(part, spans));
+        }
+    }
+
+    /** Throws if the expression would in any of these launches. */
+    void check(Expression expression, List<Span> spans) {
         if (!varies(expression)) {
             value(expression);
-        } else if (span.isPresent() && knows(expression, span.get().variable())) {
-            expression.verify(values, span.get().variable(), span.get().values());
+        } else if (knows(expression)) {
+            for (Span span : spans) {
+                Map<String, BigInteger> known = valuesOf(expression);
+                known.putAll(span.fixed());
+                expression.verify(known, span.variable(), span.values());
+            }
         }
+    }
+
+    private Map<String, BigInteger> valuesOf(Expression expression) {
+        Map<String, BigInteger> known = new HashMap<>();
+        for (String name : expression.names()) {
+            Optional.ofNullable(values.get(name)).ifPresent(value -> known.put(name, value));
+        }
+        return known;
     }
 
     static boolean varies(Expression expression) {
@@ -158,13 +203,14 @@ public final class Plan {
 
     /** Empty if it needs a value that is not at hand, or one that changes as the task runs. */
     public Optional<BigInteger> value(Expression expression) {
-        return knows(expression, "") ? Optional.of(expression.value(values)) : Optional.empty();
+        return !varies(expression) && knows(expression) ? Optional.of(expression.value(values)) : Optional.empty();
     }
 
-    private boolean knows(Expression expression, String variable) {
+    /** Whether all its names have values, but for those that change as the task runs. */
+    private boolean knows(Expression expression) {
         boolean all = true;
         for (String name : expression.names()) {
-            if (!values.containsKey(name) && !name.equals(variable)) {
+            if (!values.containsKey(name) && !KernelSpec.VARIABLES.contains(name)) {
                 String buffer = name.substring(0, Math.max(0, name.indexOf('.')));
                 Sized sized = buffers.get(buffer);
                 if (sized != null) {
@@ -205,13 +251,8 @@ public final class Plan {
         return whole.bitLength() == Long.SIZE ? whole + "UL" : whole.toString();
     }
 
-    /** How much there is to do, in words. */
-    public String extent() {
-        return words(spec.steps()) + " steps";
-    }
-
-    private String words(Expression expression) {
-        return value(expression).map(BigInteger::toString).orElse(expression.text());
+    public Schedule schedule() {
+        return Objects.requireNonNull(schedule);
     }
 
     /** The values of the names, but for those that change as the task runs. */
@@ -225,19 +266,5 @@ public final class Plan {
 
     Optional<Sized> sized(Buffer buffer) {
         return Optional.ofNullable(buffers.get(buffer.name()));
-    }
-
-    Optional<Span> setupSpan() {
-        return Optional.of(new Span(KernelSpec.STEP, Interval.of(0, 0)));
-    }
-
-    Optional<Span> stepSpan() {
-        return value(spec.steps())
-                .filter(steps -> steps.signum() > 0)
-                .map(steps -> new Span(KernelSpec.STEP, Interval.of(0, steps.longValue() - 1)));
-    }
-
-    Optional<Span> finishSpan() {
-        return value(spec.steps()).map(steps -> new Span(KernelSpec.STEP, Interval.only(steps)));
     }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionTest {
     private static Expression parse(String text) {
-        return ExpressionParser.read(new Cursor(text, 1), new Names(Map.of(), Set.of(), List.of("STEP")));
+        return ExpressionParser.read(new Cursor(text, 1), new Names(Map.of(), Set.of(), Set.of(), List.of("STEP")));
     }
 
     private static BigInteger value(Expression expression, long step) {

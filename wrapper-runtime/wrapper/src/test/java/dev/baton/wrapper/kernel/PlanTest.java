@@ -140,6 +140,36 @@ class PlanTest {
                 .hasMessageContaining(cause);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            count="6400"    | count="6401"              | local must divide global, so the remainder must be 0, but $COUNT % 64 is 1, with COUNT = 1
+            count="6400"    | last="$(seed - 1)"        | the range has no numbers: its first is $seed = 5, and its last $(seed - 1) = 4
+            count="6400"    | count="0xFFFFFFFFFFFFFFFF" | overflows 64 bits, with seed = 5
+            count="6400"    | count="9" last="9"        | needs either last or count
+            count="6400"    | count="6400" multiple="3" max="100" | no slice can be a multiple of 192 and at most 100
+            $FROM           | $STEP                     | uses STEP, which has a value only in a <launch> of a task with <steps>
+            $FROM           | $(FROM * 1e16)            | overflows 64 bits, with FROM = 1845
+            $FROM           | {1 $FROM}                 | needs a type for a field of the struct, such as int($FROM)
+            $FROM           | {1 2                      | the field "found" is not a number
+            $FROM           | float4(1, 2)              | gives 2 numbers to float4
+            $FROM           | int2(1, 0.5)              | has "0.5", which is not a whole number
+            <range          | <steps>1</steps><range    | cannot have <steps>
+            <range          | <setup><launch kernel="k" global="1" args="found"/></setup><range | <setup> cannot use found
+            <range          | <buffer name="b" type="int" count="1" output="out"/><range | out is both the output of the hits found and
+            <range          | <buffer name="a" type="int" count="1"/><buffer name="b" type="int" count="2"/><swap buffers="a b"/><range | one size, not of 1 and 2
+            """)
+    void aMistakeInASearchIsNamed(String right, String wrong, String cause) {
+        String search = """
+                <job_desc><kernel_task><param name="seed"/><source>k.cl</source>
+                <hits name="found" type="ulong" output="out"/><range first="$seed" count="6400"/>
+                <launch kernel="k" global="$COUNT" local="64" args="$FROM found found.counter $(found.capacity)"/>
+                </kernel_task></job_desc>""";
+        assertThat(plan(task(search, "--seed 5")).schedule()).hasToString("the numbers from 5 to 6404, in slices");
+        assertThatThrownBy(() -> task(search.replace(right, wrong), "--seed 5"))
+                .isInstanceOf(BatonException.class)
+                .hasMessageContaining(cause);
+    }
+
     @Test
     void onlyAnotherValueMakesAnotherTask() {
         String digest = task(JOB, "--seed 16").digest();
