@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * What an outcome becomes. This is the one place that decides exit statuses.
@@ -32,11 +31,10 @@ public record Ending(String logLine, Optional<ClientFile> file, int status) {
 
     /** A file from which the client reads a number, one short line, and a line that says whether that is a notice. */
     public record ClientFile(String name, long number, Optional<Message> message) {
-        byte[] contents(UnaryOperator<String> withoutSecrets) {
+        byte[] contents(Log log) {
             String text = number + "\n";
             if (message.isPresent()) {
-                String line = withoutSecrets
-                        .apply(message.get().text())
+                String line = log.withoutSecrets(message.get().text())
                         .strip()
                         .lines()
                         .findFirst()
@@ -91,7 +89,7 @@ public record Ending(String logLine, Optional<ClientFile> file, int status) {
 
     /** Writes over the reserve, which takes no new disk space, and renames it, so that the client never reads half a file. */
     static void write(ClientFile file, Slot slot, Log log) {
-        byte[] contents = file.contents(log::withoutSecrets);
+        byte[] contents = file.contents(log);
         try {
             try (FileChannel channel =
                     FileChannel.open(slot.file(Slot.RESERVE), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {

@@ -75,6 +75,14 @@ public final class Faults {
                 : Outcome.Failed.of(failureStatus, problem);
     }
 
+    /** The same for what Baton's own code has thrown, where a class that cannot be loaded is no fault of the workunit's. */
+    public Outcome ofRuntime(Throwable problem, int failureStatus) {
+        // A class whose initializer once ran short of threads or memory stays unusable.
+        return problem instanceof LinkageError
+                ? judge(Blame.COMPUTER, "Baton's runtime cannot be loaded: " + problem)
+                : of(problem, failureStatus);
+    }
+
     /** The postponements between the job's last progress and this start. */
     public synchronized Setbacks setbacks() throws IOException {
         if (earlier == null) {

@@ -125,7 +125,11 @@ public final class JobExit {
         }
         Ending decided = Ending.of(outcome, standalone);
         decided.announce(slot, log);
-        accounts.cpuShare().ifPresent(log::line);
+        // A lambda this close to the exit never gets into the class archive, and making one takes a millisecond.
+        Optional<String> cpuShare = accounts.cpuShare();
+        if (cpuShare.isPresent()) {
+            log.line(cpuShare.get());
+        }
         try {
             lock.close();
         } catch (IOException e) {

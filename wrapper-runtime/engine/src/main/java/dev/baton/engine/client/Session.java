@@ -5,7 +5,6 @@ import dev.baton.Message;
 import dev.baton.engine.io.Clock;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
-import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.os.Platform;
 import java.io.Closeable;
 import java.io.IOException;
@@ -70,10 +69,8 @@ public record Session(
             return session;
         } catch (IOException e) {
             throw new NotStarted(faults.ofFile("The task cannot start", e, Outcome.BAD_START), slot, log);
-        } catch (LinkageError e) {
-            throw new NotStarted(faults.judge(Blame.COMPUTER, "Baton's runtime cannot be loaded: " + e), slot, log);
-        } catch (RuntimeException | OutOfMemoryError e) {
-            throw new NotStarted(faults.of(e, Outcome.BAD_START), slot, log);
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            throw new NotStarted(faults.ofRuntime(e, Outcome.BAD_START), slot, log);
         }
     }
 

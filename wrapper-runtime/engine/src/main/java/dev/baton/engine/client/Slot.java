@@ -31,6 +31,25 @@ public record Slot(Path directory) {
     private static final String LINK_START = "<soft_link>";
     private static final int MAX_LINK = 8192;
 
+    private static final Set<String> BOOKKEEPING = Set.of(
+            INIT_DATA,
+            FINISH_FILE,
+            TEMPORARY_EXIT,
+            LaunchGuard.STARTING,
+            LaunchGuard.CRASH_REPORT,
+            LaunchGuard.LARGE_HEAP,
+            RESERVE,
+            MAPPED_FILE,
+            LOG,
+            STATE,
+            "boinc_lockfile",
+            "boinc_task_state.xml",
+            "boinc_setup_complete",
+            "wrapper_checkpoint.txt",
+            "initial_file_list",
+            "graphics_status.xml",
+            "trickle_up.xml");
+
     public Slot {
         directory = directory.toAbsolutePath();
     }
@@ -98,25 +117,7 @@ public record Slot(Path directory) {
 
     /** Whether a name at the top of the slot is the client's or Baton's, and not the job's. */
     public static boolean isBookkeeping(String name) {
-        return Set.of(
-                                INIT_DATA,
-                                FINISH_FILE,
-                                TEMPORARY_EXIT,
-                                LaunchGuard.STARTING,
-                                LaunchGuard.CRASH_REPORT,
-                                LaunchGuard.LARGE_HEAP,
-                                RESERVE,
-                                MAPPED_FILE,
-                                LOG,
-                                STATE,
-                                "boinc_lockfile",
-                                "boinc_task_state.xml",
-                                "boinc_setup_complete",
-                                "wrapper_checkpoint.txt",
-                                "initial_file_list",
-                                "graphics_status.xml",
-                                "trickle_up.xml")
-                        .contains(name)
+        return BOOKKEEPING.contains(name)
                 || name.endsWith(".baton-tmp")
                 || name.endsWith(STAGED_ENDING)
                 || name.startsWith("trickle_down_")

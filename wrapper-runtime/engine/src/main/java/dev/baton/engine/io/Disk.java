@@ -1,12 +1,15 @@
 package dev.baton.engine.io;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
 
 /** Questions about files. Unlike {@link Files#exists} and its kin, these throw when the system gives no answer. */
@@ -50,14 +53,29 @@ public final class Disk {
 
     /** The bytes of a file, or of all the files below a directory, as a client counts them against a job's disk bound. */
     public static long sizeBelow(Path path) throws IOException {
-        Optional<BasicFileAttributes> found = attributes(path, LinkOption.NOFOLLOW_LINKS);
-        if (found.isEmpty() || !found.get().isDirectory()) {
-            return found.isEmpty() ? 0 : found.get().size();
-        }
         long bytes = 0;
-        for (Path entry : Durable.list(path)) {
-            bytes += sizeBelow(entry);
+        Deque<Path> rest = new ArrayDeque<>();
+        rest.add(path);
+        while (!rest.isEmpty()) {
+            bytes += measure(rest.remove(), rest);
         }
         return bytes;
+    }
+
+    /** One step of {@link #sizeBelow}: returns a file's size, or adds a directory's entries to the rest. */
+    public static long measure(Path path, Deque<Path> rest) throws IOException {
+        try {
+            Optional<BasicFileAttributes> found = attributes(path, LinkOption.NOFOLLOW_LINKS);
+            if (found.isEmpty() || !found.get().isDirectory()) {
+                return found.isEmpty() ? 0 : found.get().size();
+            }
+            for (Path entry : Durable.list(path)) {
+                rest.add(entry);
+            }
+            return 0;
+        } catch (AccessDeniedException | NoSuchFileException uncounted) {
+            // The client cannot count what has just gone, or what it may not read, either.
+            return 0;
+        }
     }
 }

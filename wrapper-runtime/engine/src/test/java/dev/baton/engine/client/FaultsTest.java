@@ -95,6 +95,13 @@ class FaultsTest {
         assertThat(nextStart().of(new BatonException("named"), 7)).isEqualTo(new Outcome.Failed(7, "named"));
     }
 
+    @Test
+    void aClassThatCannotBeLoadedPostponesOnlyInBatonsOwnCode() {
+        assertThat(nextStart().ofRuntime(new NoClassDefFoundError("Libc"), 7)).isInstanceOf(Outcome.Postponed.class);
+        assertThat(nextStart().of(new NoClassDefFoundError("TheApp"), 7)).isInstanceOf(Outcome.Failed.class);
+        assertThat(nextStart().ofRuntime(new BatonException("named"), 7)).isEqualTo(new Outcome.Failed(7, "named"));
+    }
+
     private static IOException errorInWriting(Path file) {
         return org.junit.jupiter.api.Assertions.assertThrows(IOException.class, () -> Files.writeString(file, "text"));
     }

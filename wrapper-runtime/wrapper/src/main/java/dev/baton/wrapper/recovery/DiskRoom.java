@@ -7,17 +7,12 @@ import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -75,9 +70,9 @@ final class DiskRoom {
         if (bound.isEmpty()) {
             return room;
         }
-        long used = now.bytesInSlot() + size(slot.file(Slot.STATE)) + size(slot.file(Slot.LOG));
+        long used = now.bytesInSlot() + Disk.sizeBelow(slot.file(Slot.STATE)) + Disk.sizeBelow(slot.file(Slot.LOG));
         for (Path output : outputs) {
-            used += size(output);
+            used += Disk.sizeBelow(output);
         }
         return Math.min(room, (long) (FILL * bound.getAsLong()) - used);
     }
@@ -137,7 +132,7 @@ final class DiskRoom {
         }
         for (int i = 0; i < ENTRIES_PER_TICK && !unmeasured.isEmpty(); i++, entries++) {
             Path path = unmeasured.remove();
-            long size = measure(path, unmeasured);
+            long size = Disk.measure(path, unmeasured);
             bytes += size;
             copies += path.startsWith(slot.file(Slot.STATE)) ? size : 0;
         }
@@ -162,39 +157,11 @@ final class DiskRoom {
     }
 
     private long giveUp(Path copies, String what) throws IOException {
-        long size = size(copies);
+        long size = Disk.sizeBelow(copies);
         if (size > 0) {
             log.line("the job is near its disk bound; deleting " + Text.size(size) + " of copies of " + what);
             Durable.deleteTree(copies);
         }
         return size;
-    }
-
-    private static long size(Path tree) throws IOException {
-        long size = 0;
-        Deque<Path> rest = new ArrayDeque<>();
-        rest.add(tree);
-        while (!rest.isEmpty()) {
-            size += measure(rest.remove(), rest);
-        }
-        return size;
-    }
-
-    /** A file's size. A directory's entries are added to the rest. */
-    private static long measure(Path path, Deque<Path> rest) throws IOException {
-        try {
-            Optional<BasicFileAttributes> found = Disk.attributes(path, LinkOption.NOFOLLOW_LINKS);
-            if (found.isPresent() && found.get().isDirectory()) {
-                for (Path entry : Durable.list(path)) {
-                    rest.add(entry);
-                }
-            }
-            return found.isPresent() && found.get().isRegularFile()
-                    ? found.get().size()
-                    : 0;
-        } catch (AccessDeniedException | NoSuchFileException uncounted) {
-            // The client cannot count what has just gone, or what it may not read, either.
-            return 0;
-        }
     }
 }

@@ -11,7 +11,6 @@ import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Text;
 import dev.baton.engine.job.EngineJob;
-import dev.baton.rules.FaultRule.Blame;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Platform;
 import dev.baton.wrapper.jobxml.JobReader;
@@ -164,11 +163,8 @@ public final class JobRun implements TaskRecovery.Job {
             return session.faults().ofFile(FILE_TROUBLE, e, failure);
         } catch (UncheckedIOException e) {
             return session.faults().ofFile(FILE_TROUBLE, Objects.requireNonNull(e.getCause()), failure);
-        } catch (LinkageError e) {
-            // A class whose initializer once ran short of threads or memory stays unusable.
-            return session.faults().judge(Blame.COMPUTER, "Baton's runtime cannot be loaded: " + e);
-        } catch (RuntimeException | OutOfMemoryError e) {
-            return session.faults().of(e, failure);
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            return session.faults().ofRuntime(e, failure);
         }
     }
 
