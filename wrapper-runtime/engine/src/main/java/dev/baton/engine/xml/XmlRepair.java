@@ -111,7 +111,7 @@ final class XmlRepair {
             boolean quoted = text.startsWith("\"", value) || text.startsWith("'", value);
             int end = quoted ? value + 1 : value;
             while (end < text.length()
-                    && text.charAt(end) != '<'
+                    && (text.charAt(end) != '<' || (quoted && isInShift(end)))
                     && (quoted ? text.charAt(end) != text.charAt(value) : !endsBareValue(end))) {
                 end++;
             }
@@ -125,6 +125,11 @@ final class XmlRepair {
             into.append('"');
             next = quoted ? end + 1 : end;
         }
+    }
+
+    /** Whether this is half of a {@code <<}. A lone {@code <} in a value is the next tag, after a quote that was left open. */
+    private boolean isInShift(int index) {
+        return text.startsWith("<<", index) || text.startsWith("<<", index - 1);
     }
 
     private boolean endsBareValue(int index) {
