@@ -25,6 +25,8 @@ final class Libc {
     static final int WNOHANG = 1;
     static final int RUSAGE_SELF = 0;
     static final int RUSAGE_CHILDREN = -1;
+    static final int AT_FDCWD = -100;
+    static final long UTIME_OMIT = (1 << 30) - 2;
     static final int O_CLOEXEC = 0x80000;
 
     // The fields of struct rusage, counted in longs. JNA's Structure would add its reflection to every start.
@@ -55,6 +57,10 @@ final class Libc {
     static native long read(int descriptor, byte[] buffer, long count);
 
     static native int access(byte[] path, int mode);
+
+    static native int chmod(byte[] path, int mode);
+
+    static native int utimensat(int directory, byte[] path, long[] times, int flags);
 
     static native int fsync(int descriptor);
 

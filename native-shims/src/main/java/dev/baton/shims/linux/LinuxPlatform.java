@@ -234,7 +234,19 @@ public final class LinuxPlatform implements Platform {
 
     @Override
     public void setMode(Path file, int mode) throws IOException {
-        Files.setAttribute(file, "unix:mode", mode & 0777);
+        if (Libc.chmod(Libc.path(file), mode & 0777) != 0) {
+            throw Errno.onFile(file, Errno.last());
+        }
+    }
+
+    /** One call, where the JDK opens and closes the file too. That counts when a zip has thousands. */
+    @Override
+    public void setModified(Path file, long millis) throws IOException {
+        // Seconds and nanoseconds, of the last access and of the last change.
+        long[] times = {0, Libc.UTIME_OMIT, Math.floorDiv(millis, 1000), Math.floorMod(millis, 1000) * 1_000_000L};
+        if (Libc.utimensat(Libc.AT_FDCWD, Libc.path(file), times, 0) != 0) {
+            throw Errno.onFile(file, Errno.last());
+        }
     }
 
     @Override

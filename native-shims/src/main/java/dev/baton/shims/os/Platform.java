@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +104,11 @@ public interface Platform {
 
     /** Sets a file's permission bits, where there are any. */
     void setMode(Path file, int mode) throws IOException;
+
+    /** Sets the time of a file's last change, in milliseconds since 1970. */
+    default void setModified(Path file, long millis) throws IOException {
+        Files.setLastModifiedTime(file, FileTime.fromMillis(millis));
+    }
 
     /** Compares the names of environment variables as the system does. */
     Comparator<String> variableNames();

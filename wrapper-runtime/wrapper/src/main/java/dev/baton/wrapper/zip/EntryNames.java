@@ -1,7 +1,6 @@
 package dev.baton.wrapper.zip;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.BatonException;
 import dev.baton.shims.os.Platform;
@@ -12,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 
 /** Gives each entry of a zip the path that it is unpacked to, and refuses those that have none of their own. */
 final class EntryNames {
@@ -22,52 +20,52 @@ final class EntryNames {
     private EntryNames() {}
 
     /** The entries by their paths relative to the root. Of two with one name the later counts, as in a zip that was added to. */
-    static Map<Path, ZipArchiveEntry> of(List<ZipArchiveEntry> all, Path root, Platform platform) {
-        Map<Path, ZipArchiveEntry> entries = new LinkedHashMap<>();
+    static Map<Path, ZipMember> of(List<ZipMember> all, Path root, Platform platform) {
+        Map<Path, ZipMember> entries = new LinkedHashMap<>();
         Map<Path, Path> spellings = new HashMap<>();
         int rootLength = platform.nameBytes(root).length;
-        for (ZipArchiveEntry entry : all) {
+        for (ZipMember entry : all) {
             Path target = root.resolve(pathOf(entry, rootLength, platform)).normalize();
             if (!target.startsWith(root)) {
-                throw new BatonException("the entry " + entry.getName() + " would leave the slot");
+                throw new BatonException("the entry " + entry.name() + " would leave the slot");
             } else if (!target.equals(root)) {
                 Path name = target.subpath(root.getNameCount(), target.getNameCount());
-                ZipArchiveEntry rival = entries.put(name, entry);
+                ZipMember rival = entries.put(name, entry);
                 Path spelling = spellings.put(name, name);
                 // Windows takes names that differ in case for one, and has no way to spell bytes that are not text.
                 if (rival != null
                         && !(rival.isDirectory() && entry.isDirectory())
                         && (!name.toString().equals(String.valueOf(spelling))
                                 || (name.toString().indexOf('\uFFFD') >= 0
-                                        && !Arrays.equals(bytes(rival), bytes(entry))))) {
+                                        && !Arrays.equals(rival.path(), entry.path())))) {
                     throw new BatonException(
-                            "the entries " + rival.getName() + " and " + entry.getName() + " would be one file here");
+                            "the entries " + rival.name() + " and " + entry.name() + " would be one file here");
                 }
             }
         }
         for (Path name : entries.keySet()) {
             for (Path parent = name.getParent(); parent != null; parent = parent.getParent()) {
-                ZipArchiveEntry above = entries.get(parent);
+                ZipMember above = entries.get(parent);
                 if (above != null && !above.isDirectory()) {
                     throw new BatonException("the entry " + name + " would be written through the "
-                            + (above.isUnixSymlink() ? "link " : "file ") + parent);
+                            + (above.isLink() ? "link " : "file ") + parent);
                 }
             }
         }
         return entries;
     }
 
-    private static Path pathOf(ZipArchiveEntry entry, int rootLength, Platform platform) {
-        byte[] bytes = bytes(entry);
+    private static Path pathOf(ZipMember entry, int rootLength, Platform platform) {
+        byte[] bytes = entry.path();
         if (rootLength + bytes.length > MAX_PATH) {
-            throw new BatonException("the name of the entry " + entry.getName() + " is too long");
+            throw new BatonException("the name of the entry " + entry.name() + " is too long");
         }
         for (String part : new String(bytes, ISO_8859_1).split("/", -1)) {
             if (part.length() > MAX_NAME) {
-                throw new BatonException("the name of the entry " + entry.getName() + " is too long");
+                throw new BatonException("the name of the entry " + entry.name() + " is too long");
             }
         }
-        return path(bytes, "the entry " + entry.getName(), platform);
+        return path(bytes, "the entry " + entry.name(), platform);
     }
 
     /** A name's bytes as a path, if this system allows it. */
@@ -78,15 +76,5 @@ final class EntryNames {
             String reason = e instanceof InvalidPathException invalid ? invalid.getReason() : e.getMessage();
             throw new BatonException(owner + " has a name that is not allowed here: " + reason);
         }
-    }
-
-    /** A zip from Unix holds its names as the bytes that they were, unless it says more. Any other holds text. */
-    private static byte[] bytes(ZipArchiveEntry entry) {
-        if (entry.getPlatform() != ZipArchiveEntry.PLATFORM_UNIX) {
-            return entry.getName().replace('\\', '/').getBytes(UTF_8);
-        }
-        return entry.getNameSource() == ZipArchiveEntry.NameSource.UNICODE_EXTRA_FIELD
-                ? entry.getName().getBytes(UTF_8)
-                : entry.getRawName();
     }
 }

@@ -6,18 +6,18 @@ import dev.baton.BatonException;
 import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +29,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import java.util.zip.Inflater;
-import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 
 /**
  * Unpacks a zip into a directory, and nowhere else. Its links may point anywhere, and nothing is written through one.
@@ -43,12 +41,14 @@ public final class Unzipper implements Closeable {
     private static final int MAX_LINK_HOPS = 40;
     private static final int OWNER_ALL = 0700;
     private static final int OWNER_READS = 0500;
+    private static final Set<StandardOpenOption> NEW_FILE =
+            EnumSet.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
 
     private final ZipReader zip;
     private final Path root;
     private final Platform platform;
     private final Runnable pause;
-    private final Map<Path, ZipArchiveEntry> entries;
+    private final Map<Path, ZipMember> entries;
 
     /**
      * Opens a zip and checks every entry's name.
@@ -73,11 +73,11 @@ public final class Unzipper implements Closeable {
 
     /** A link to one of the zip's files becomes a copy. Any other is unpacked as a file that holds the link's text. */
     private void replaceLinksByTheirFiles() throws IOException {
-        Map<Path, ZipArchiveEntry> copies = new HashMap<>();
-        for (Map.Entry<Path, ZipArchiveEntry> link : entries.entrySet()) {
+        Map<Path, ZipMember> copies = new HashMap<>();
+        for (Map.Entry<Path, ZipMember> link : entries.entrySet()) {
             Path name = link.getKey();
-            ZipArchiveEntry found = link.getValue();
-            for (int hops = 0; found != null && found.isUnixSymlink() && hops < MAX_LINK_HOPS; hops++) {
+            ZipMember found = link.getValue();
+            for (int hops = 0; found != null && found.isLink() && hops < MAX_LINK_HOPS; hops++) {
                 name = name.resolveSibling(linkTarget(found)).normalize();
                 found = entries.get(name);
             }
@@ -96,22 +96,23 @@ public final class Unzipper implements Closeable {
     /** The bytes that the entries say they have. None is allowed to be larger than it says. */
     public long size() {
         double total = 0;
-        for (ZipArchiveEntry entry : entries.values()) {
-            total += Math.max(0, entry.getSize());
+        for (ZipMember entry : entries.values()) {
+            total += entry.size();
         }
         return (long) total;
     }
 
     /** Whether this file is what the entry would unpack to: the same link, or contents of the same size and CRC. */
     public boolean holds(Path name, Path file) throws IOException {
-        ZipArchiveEntry entry = entry(name);
+        ZipMember entry = entry(name);
         if (isLink(entry)) {
             return Disk.isSymbolicLink(file) && Files.readSymbolicLink(file).equals(linkTarget(entry));
-        } else if (entry.isDirectory() || !Disk.isRegularFile(file) || Files.size(file) != entry.getSize()) {
+        } else if (entry.isDirectory() || !Disk.isRegularFile(file) || Files.size(file) != entry.size()) {
             return false;
         }
         try (FileChannel channel = FileChannel.open(file)) {
-            return Durable.checksum(channel, entry.getSize()).getValue() == entry.getCrc();
+            return Durable.checksum(channel, entry.size()).getValue()
+                    == entry.data().crc();
         }
     }
 
@@ -123,14 +124,14 @@ public final class Unzipper implements Closeable {
         // Deepest first, so that no directory is closed before those inside it.
         Map<Path, Integer> modes = new TreeMap<>(Collections.reverseOrder());
         for (Path name : names) {
-            ZipArchiveEntry entry = entry(name);
+            ZipMember entry = entry(name);
             Path target = root.resolve(name);
             prepareDirectory(entry.isDirectory() ? target : Durable.directoryOf(target), prepared, modes);
             if (!entry.isDirectory()) {
                 (isLink(entry) ? links : files).add(name);
             } else if (hasMode(entry)) {
                 // A directory that its owner could not enter would hide its files from the job and from the client.
-                modes.put(target, entry.getUnixMode() | OWNER_READS);
+                modes.put(target, entry.mode() | OWNER_READS);
             }
         }
         try (Workers workers = new Workers(Workers.COUNT)) {
@@ -152,16 +153,16 @@ public final class Unzipper implements Closeable {
         }
     }
 
-    private ZipArchiveEntry entry(Path name) {
+    private ZipMember entry(Path name) {
         return Objects.requireNonNull(entries.get(name), name::toString);
     }
 
-    private boolean isLink(ZipArchiveEntry entry) {
-        return entry.isUnixSymlink() && platform.hasSymbolicLinks();
+    private boolean isLink(ZipMember entry) {
+        return entry.isLink() && platform.hasSymbolicLinks();
     }
 
-    private static boolean hasMode(ZipArchiveEntry entry) {
-        return (entry.getUnixMode() & 0777) != 0;
+    private static boolean hasMode(ZipMember entry) {
+        return (entry.mode() & 0777) != 0;
     }
 
     /** Makes a directory and its parents, or makes them writable and notes the modes to go back to. */
@@ -187,37 +188,44 @@ public final class Unzipper implements Closeable {
     }
 
     private boolean extractAll(Queue<Path> files) throws IOException {
-        byte[] buffer = new byte[BUFFER];
-        Inflater inflater = new Inflater(true);
-        try {
+        try (Decoder decoder = new Decoder(zip, BUFFER)) {
             for (Path name = files.poll(); name != null; name = files.poll()) {
-                extractFile(name, inflater, buffer);
+                extractFile(name, decoder);
             }
             return true;
         } finally {
             files.clear();
-            inflater.end();
         }
     }
 
-    private void extractFile(Path name, Inflater inflater, byte[] buffer) throws IOException {
-        ZipArchiveEntry entry = entry(name);
+    private void extractFile(Path name, Decoder decoder) throws IOException {
+        ZipMember entry = entry(name);
         Path target = root.resolve(name);
-        clear(name);
-        try (OutputStream out =
-                Files.newOutputStream(target, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            zip.read(entry, inflater, buffer, (bytes, count, before) -> {
+        try (FileChannel out = create(name, target)) {
+            decoder.read(entry, (piece, before) -> {
                 pause.run();
-                out.write(bytes, 0, count);
-                if ((before + count) % WRITE_BEHIND == 0 || (before > 0 && before + count == entry.getSize())) {
+                long written = before + piece.remaining();
+                Durable.write(out, piece);
+                if (written % WRITE_BEHIND == 0 || (before > 0 && written == entry.size())) {
                     platform.startWriting(target);
                 }
             });
         }
         // The time first: the JDK opens the file to set it, which the mode may not allow.
-        Files.setLastModifiedTime(target, FileTime.fromMillis(entry.getTime()));
+        platform.setModified(target, entry.modified());
         if (hasMode(entry)) {
-            platform.setMode(target, entry.getUnixMode());
+            platform.setMode(target, entry.mode());
+        }
+    }
+
+    /** Makes a new file, which never follows a link. Mostly nothing is in its place, so that is not asked first. */
+    private FileChannel create(Path name, Path target) throws IOException {
+        try {
+            return FileChannel.open(target, NEW_FILE);
+        } catch (FileAlreadyExistsException | AccessDeniedException inTheWay) {
+            // Windows gives the second for a directory.
+            clear(name);
+            return FileChannel.open(target, NEW_FILE);
         }
     }
 
@@ -231,19 +239,16 @@ public final class Unzipper implements Closeable {
         }
     }
 
-    private Path linkTarget(ZipArchiveEntry link) throws IOException {
-        String what = "the link " + link.getName();
-        if (link.getSize() <= 0 || link.getSize() > MAX_LINK) {
-            throw new BatonException(what + " is damaged: its target has " + link.getSize() + " bytes");
+    private Path linkTarget(ZipMember link) throws IOException {
+        String what = "the link " + link.name();
+        if (link.size() <= 0 || link.size() > MAX_LINK) {
+            throw new BatonException(what + " is damaged: its target has " + link.size() + " bytes");
         }
-        ByteArrayOutputStream target = new ByteArrayOutputStream();
-        Inflater inflater = new Inflater(true);
-        try {
-            zip.read(link, inflater, new byte[MAX_LINK], (bytes, count, before) -> target.write(bytes, 0, count));
-        } finally {
-            inflater.end();
+        byte[] target = new byte[(int) link.size()];
+        try (Decoder decoder = new Decoder(zip, MAX_LINK)) {
+            decoder.read(link, (piece, before) -> piece.get(target, (int) before, piece.remaining()));
         }
-        return EntryNames.path(target.toByteArray(), "the target of " + what, platform);
+        return EntryNames.path(target, "the target of " + what, platform);
     }
 
     @Override

@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a zip file, and remembers whether the disk failed. The library reports that just as it reports damage. */
@@ -15,8 +14,8 @@ final class ZipChannel implements SeekableByteChannel {
     private long position;
     private volatile @Nullable IOException failure;
 
-    ZipChannel(Path path, long size) throws IOException {
-        file = FileChannel.open(path);
+    ZipChannel(FileChannel file, long size) {
+        this.file = file;
         this.size = size;
     }
 

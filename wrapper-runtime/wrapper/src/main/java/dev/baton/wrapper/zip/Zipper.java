@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
-import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +19,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -43,12 +43,14 @@ public final class Zipper {
     private static final int PIECE = 1 << 20;
     private static final int WINDOW = 1 << 15;
 
-    /** A stretch of a file, before and after deflating. */
+    /** A stretch of a file, before and after deflating. Deflating an array would hold up the collector, and so all threads. */
     private record Piece(ByteBuffer plain, ByteBuffer deflated) {}
 
     private final Workers workers;
     private final Iterator<Map.Entry<Path, Long>> waiting;
     private final Deque<Future<Piece>> started = new ArrayDeque<>();
+    private final Deque<Piece> spare = new ArrayDeque<>();
+    private final int longestPiece;
     private final Runnable pause;
     private Map.@Nullable Entry<Path, Long> current;
     private long offset;
@@ -56,6 +58,7 @@ public final class Zipper {
     private Zipper(Workers workers, Map<Path, Long> sizes, Runnable pause) {
         this.workers = workers;
         this.pause = pause;
+        longestPiece = (int) Math.min(PIECE, sizes.isEmpty() ? 0 : Collections.max(sizes.values()));
         waiting = sizes.entrySet().iterator();
     }
 
@@ -80,6 +83,7 @@ public final class Zipper {
                     FileChannel spool = FileChannel.open(
                             zip.resolveSibling(zip.getFileName() + ".spool.baton-tmp"),
                             StandardOpenOption.CREATE,
+                            StandardOpenOption.TRUNCATE_EXISTING,
                             StandardOpenOption.READ,
                             StandardOpenOption.WRITE,
                             StandardOpenOption.DELETE_ON_CLOSE)) {
@@ -106,24 +110,28 @@ public final class Zipper {
         entry.setSize(size);
         // The library needs the CRC and the deflated size first, so all but the last piece wait in a file.
         CRC32 crc = new CRC32();
-        spool.truncate(0);
         Piece piece = next();
         crc.update(piece.plain());
         for (long done = PIECE; done < size; done += PIECE) {
             Durable.write(spool, piece.deflated());
+            spare.add(piece);
             piece = next();
             crc.update(piece.plain());
         }
         entry.setCrc(crc.getValue());
-        entry.setCompressedSize(spool.size() + piece.deflated().remaining());
-        InputStream spooled = new BufferedInputStream(
-                CloseShieldInputStream.wrap(Channels.newInputStream(spool.position(0))), size > PIECE ? PIECE : 1);
-        out.addRawArchiveEntry(
-                entry,
-                new SequenceInputStream(
-                        spooled,
-                        new ByteArrayInputStream(
-                                piece.deflated().array(), 0, piece.deflated().remaining())));
+        byte[] last = new byte[piece.deflated().remaining()];
+        piece.deflated().get(last);
+        spare.add(piece);
+        InputStream data = new ByteArrayInputStream(last);
+        entry.setCompressedSize(last.length + (size > PIECE ? spool.size() : 0));
+        if (size > PIECE) {
+            data = new SequenceInputStream(
+                    CloseShieldInputStream.wrap(Channels.newInputStream(spool.position(0))), data);
+        }
+        out.addRawArchiveEntry(entry, data);
+        if (size > PIECE) {
+            spool.truncate(0);
+        }
     }
 
     /** The next piece in order, with a few more started behind it. */
@@ -133,34 +141,41 @@ public final class Zipper {
             Map.Entry<Path, Long> file = current != null ? current : waiting.next();
             long from = offset;
             boolean last = from + PIECE >= file.getValue();
+            Piece piece = spare.isEmpty() ? newPiece() : spare.remove();
             started.add(workers.start(() ->
-                    deflate(file.getKey(), from, (int) Math.min(PIECE, file.getValue() - from), last)));
+                    deflate(piece, file.getKey(), from, (int) Math.min(PIECE, file.getValue() - from), last)));
             current = last ? null : file;
             offset = last ? 0 : from + PIECE;
         }
         return Workers.result(started.remove());
     }
 
-    private static Piece deflate(Path file, long from, int length, boolean last) throws IOException {
+    private Piece newPiece() {
+        // Deflating adds at most a few bytes for each block, so one call takes all the input.
+        return new Piece(
+                ByteBuffer.allocateDirect(WINDOW + longestPiece),
+                ByteBuffer.allocateDirect(longestPiece + longestPiece / 64 + 64));
+    }
+
+    private static Piece deflate(Piece piece, Path file, long from, int length, boolean last) throws IOException {
         int before = from == 0 ? 0 : WINDOW;
         Deflater deflater = new Deflater(LEVEL, true);
         try (FileChannel channel = FileChannel.open(file)) {
-            byte[] plain = Durable.read(channel, from - before, ByteBuffer.allocate(before + length))
-                    .array();
+            ByteBuffer plain =
+                    Durable.read(channel, from - before, piece.plain().clear().limit(before + length));
             if (before > 0) {
-                deflater.setDictionary(plain, 0, before);
+                deflater.setDictionary(plain.slice(0, before));
             }
-            deflater.setInput(plain, before, length);
+            deflater.setInput(plain.position(before).slice());
             if (last) {
                 deflater.finish();
             }
-            // Deflating adds at most a few bytes for each block, so one call takes all the input.
-            byte[] deflated = new byte[length + length / 64 + 64];
-            int count = deflater.deflate(deflated, 0, deflated.length, last ? Deflater.NO_FLUSH : Deflater.SYNC_FLUSH);
-            if (count == deflated.length) {
+            deflater.deflate(piece.deflated().clear(), last ? Deflater.NO_FLUSH : Deflater.SYNC_FLUSH);
+            if (!piece.deflated().hasRemaining()) {
                 throw new IOException("deflating " + file + " gave more data than is possible");
             }
-            return new Piece(ByteBuffer.wrap(plain, before, length), ByteBuffer.wrap(deflated, 0, count));
+            piece.deflated().flip();
+            return piece;
         } finally {
             deflater.end();
         }

@@ -16,6 +16,9 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,6 +89,32 @@ class UnzipperTest {
         unpack();
         for (String name : names) {
             assertThat(read(name)).isEqualTo(name);
+        }
+    }
+
+    @Test
+    void filesOfManyPiecesAndOfNoneComeBackWhole() throws IOException {
+        Random random = new Random(1);
+        Map<String, byte[]> files = new TreeMap<>();
+        for (int size : List.of(0, 7 << 20, 1, 1 << 20, (3 << 20) + 5, 100)) {
+            byte[] bytes = new byte[size];
+            // Every other one does not deflate at all.
+            for (int i = 0, range = files.size() % 2 == 0 ? 4 : 256; i < size; i++) {
+                bytes[i] = (byte) random.nextInt(range);
+            }
+            Files.write(slot.resolve("f" + files.size()), bytes);
+            files.put("f" + files.size(), bytes);
+        }
+        Zipper.write(zip, Durable.list(slot), platform, () -> {});
+        Durable.deleteTree(slot);
+        Files.createDirectory(slot);
+        unpack();
+        try (var made = new ZipFile(zip.toFile())) {
+            for (String name : files.keySet()) {
+                assertThat(made.getInputStream(made.getEntry(name)).readAllBytes())
+                        .isEqualTo(files.get(name));
+                assertThat(Files.readAllBytes(slot.resolve(name))).isEqualTo(files.get(name));
+            }
         }
     }
 
