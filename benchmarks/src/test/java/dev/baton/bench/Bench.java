@@ -21,7 +21,7 @@ final class Bench {
     static final Path WRAPPER = BIN.resolve("baton-wrapper");
     static final String TRUE = "<task><application>true</application></task>\n";
     private static final List<String> SECTIONS =
-            List.of("start", "control", "idle", "zip", "launch", "state", "growth", "tool");
+            List.of("package", "start", "control", "idle", "zip", "launch", "state", "growth", "tool");
 
     final Path work;
     private int directories;
@@ -48,6 +48,7 @@ final class Bench {
         for (String section : sections.isEmpty() ? SECTIONS : sections) {
             Table table = new Table();
             switch (section) {
+                case "package" -> new PackageBench(bench, table).run();
                 case "start" -> new WrapperBench(bench, stock, table).starts();
                 case "control" -> new WrapperBench(bench, stock, table).control();
                 case "idle" -> new WrapperBench(bench, stock, table).idle();
@@ -100,6 +101,20 @@ final class Bench {
                 <buffer name="cells" type="uint" count="%d" output="%s"/>
                 <launch kernel="advance" global="%d" args="cells %d $STEP"/></kernel_task>
                 """.formatted(steps, cells, output, items, rounds);
+    }
+
+    /** Makes an app version, and returns its launcher. */
+    Path pack(String version, Object... what) throws Exception {
+        Path project = newDirectory();
+        baton(Stream.concat(
+                        Stream.of("package", "--app=main", "--app-version", version, "--to", project), Stream.of(what))
+                .toArray());
+        return Durable.list(Durable.list(project.resolve("apps/main").resolve(version))
+                        .get(0))
+                .stream()
+                .filter(file -> file.getFileName().toString().startsWith("main_"))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Runs {@code bin/baton}, which must succeed, and returns what it printed. */

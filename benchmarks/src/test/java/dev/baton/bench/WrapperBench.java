@@ -1,6 +1,5 @@
 package dev.baton.bench;
 
-import dev.baton.engine.io.Durable;
 import dev.baton.shims.os.Platform;
 import dev.baton.testkit.StandInClient;
 import java.nio.file.Files;
@@ -27,7 +26,6 @@ final class WrapperBench {
     private final Table table;
     private final Map<String, Path> wrappers = new LinkedHashMap<>();
     private final Random random = new Random(1);
-    private double firstStart;
 
     private interface Measure {
         void take(String wrapper, StandInClient client) throws Exception;
@@ -38,18 +36,11 @@ final class WrapperBench {
         this.table = table;
         stock.ifPresent(path -> wrappers.put("Stock", path));
         wrappers.put("Distributed", Bench.WRAPPER);
-        Path project = bench.newDirectory();
-        Bench.baton("package", "job-samples/two-tasks", "--app", "main", "--to", project);
-        Path version = Durable.list(project.resolve("apps/main/1.00")).get(0);
-        Path main = Durable.list(version).stream()
-                .filter(file -> file.getFileName().toString().startsWith("main_"))
-                .findFirst()
-                .orElseThrow();
+        Path main = bench.pack("1.00", "job-samples/two-tasks");
         wrappers.put("Packaged", main);
+        // The first job unpacks the runtime.
         bench.inSlot(
-                List.of(main.toString()),
-                Bench.TRUE,
-                client -> firstStart = Meter.run(client, true).millis());
+                List.of(main.toString()), Bench.TRUE, client -> client.start().awaitSuccess());
     }
 
     private void each(int rounds, String tasks, Measure measure) throws Exception {
@@ -85,7 +76,6 @@ final class WrapperBench {
             double[] times = clocks(client);
             table.add("Each further task, ms", wrapper, (times[10] - times[0]) / 10);
         });
-        table.add("A version's first job, with unpacking, ms", "Packaged", firstStart);
     }
 
     private static long sleeper(StandInClient client) throws Exception {
@@ -165,15 +155,19 @@ final class WrapperBench {
 
     private void zips(String what, int files, int bytes) throws Exception {
         Path zip = SampleData.zip(bench.newDirectory(), files, bytes);
-        each(3, "<unzip_input><zipfilename>in.zip</zipfilename></unzip_input>\n" + CLOCK, (wrapper, client) -> {
-            Files.createLink(client.output("in.zip"), zip);
-            table.add("Unzip " + what + ", start to first child, ms", wrapper, clocks(client)[0]);
-        });
+        each(
+                files < 100 ? 3 : 7,
+                "<unzip_input><zipfilename>in.zip</zipfilename></unzip_input>\n" + CLOCK,
+                (wrapper, client) -> {
+                    Files.createLink(client.output("in.zip"), zip);
+                    table.add("Unzip " + what + ", start to first child, ms", wrapper, clocks(client)[0]);
+                });
         String link = "<task><application>sh</application><command_line>-c 'ln " + zip.getParent()
                 + "/*.dat .'</command_line></task>\n";
         String output =
                 "<zip_output>\n<zipfilename>out.zip</zipfilename>\n<filename>\\.dat$</filename>\n</zip_output>\n";
-        each(3, link + CLOCK + output, (wrapper, client) -> {
+        // The stock wrapper takes most of a minute for the large ones.
+        each(files < 100 ? 1 : 3, link + CLOCK + output, (wrapper, client) -> {
             Files.createSymbolicLink(client.slot().resolve("sh"), Path.of("/bin/sh"));
             Path result = client.output("out.zip");
             double appeared = Meter.when(client.start(), () -> Files.exists(result));
