@@ -79,10 +79,19 @@ class LauncherIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', plain.jsa", "<unzip_input><zipfilename>z</zipfilename></unzip_input>, classes.jsa"})
+    void itMapsTheSmallestClassArchiveThatServesTheJob(String more, String archive) throws Exception {
+        try (StandInClient client = job("grep jsa /proc/$PPID/maps")) {
+            client.input("job.xml", jobXml("").replace("</job_desc>", "\n" + more + "</job_desc>"));
+            assertThat(client.start().awaitSuccess().read("out")).contains(archive);
+        }
+    }
+
     @Test
     void theLargestJobFileGetsTheLargeHeap() throws Exception {
         try (StandInClient client = job("echo $A")) {
-            client.input("job.xml", jobXml("<setenv>A=1</setenv>".repeat(830_000)));
+            client.input("job.xml", jobXml("<setenv>A=1</setenv>\n".repeat(790_000)));
             if (client.start().awaitExit().verdict() == Exit.Verdict.POSTPONED) {
                 client.start();
             }

@@ -152,7 +152,7 @@ class PackageIT {
     @Test
     void theClassArchiveIsMadeHereAndAgainWhenItIsDamaged() throws Exception {
         runInSlot(0);
-        Path archive = runtime().resolve("lib/server/classes.jsa");
+        Path archive = runtime().resolve("lib/server/plain.jsa");
         long size = Files.size(archive);
         Files.delete(archive);
         Files.write(archive, new byte[100]);

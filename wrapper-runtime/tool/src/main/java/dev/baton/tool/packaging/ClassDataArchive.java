@@ -8,8 +8,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.zip.GZIPOutputStream;
 
@@ -35,29 +37,46 @@ final class ClassDataArchive {
         return options;
     }
 
-    /** Makes the archive of the distribution's own image. */
-    static void dump(Path image, Path list) throws IOException {
-        List<Object> command = new ArrayList<>(List.of(java(image), "-XX:SharedClassListFile=" + list));
-        command.addAll(options(Launcher.WRAPPER, Runtime.version().feature()));
-        Subprocess.run(command.toArray());
+    /** Makes the archives of the distribution's own image. */
+    static void dump(Path image, RuntimeComponents components) throws IOException {
+        for (Training.Job job : Training.Job.of(Launcher.Kind.WRAPPER)) {
+            List<Object> command = new ArrayList<>(List.of(
+                    java(image),
+                    "-XX:SharedClassListFile=" + components.classesOf(job),
+                    "-XX:SharedArchiveFile=" + image.resolve(pathFor(job, Target.host()))));
+            command.addAll(options(Launcher.WRAPPER, Runtime.version().feature()));
+            Subprocess.run(command.toArray());
+        }
     }
 
-    /** Writes the list that a launcher makes the archive from, with gzip. */
-    static void writeList(Path file, Path trained, Path image, Launcher launcher, int feature) throws IOException {
+    /** Its path in an image. A JVM looks for {@code classes.jsa} by itself. */
+    static String pathFor(Training.Job job, Target target) {
+        return (target.windows() ? "bin" : "lib") + "/server/" + (job == Training.Job.PLAIN ? "plain" : "classes")
+                + ".jsa";
+    }
+
+    /** Writes the list that a launcher on Linux makes its archives from, with gzip. Returns how many lines each takes. */
+    static Map<String, Integer> writeList(
+            Path file, RuntimeComponents components, Path image, Launcher launcher, int feature) throws IOException {
         boolean trainedOnIt = feature == Runtime.version().feature();
         Set<String> lines = new LinkedHashSet<>();
-        for (String line : Files.readAllLines(trained)) {
-            // Other lines describe the JDK's own lambdas and constants, in a form that differs between versions.
-            if (trainedOnIt || line.matches("[^@].*|@lambda-proxy dev/baton/.*|@lambda-form-invoker .*")) {
-                lines.add(line);
-            }
-        }
         if (!trainedOnIt || launcher.kind() == Launcher.Kind.APP) {
             // The JDK's own choice of what most programs load.
             lines.addAll(Files.readAllLines(image.resolve("lib/classlist")));
         }
+        Map<String, Integer> archives = new LinkedHashMap<>();
+        for (Training.Job job : Training.Job.of(launcher.kind())) {
+            for (String line : Files.readAllLines(components.classesOf(job))) {
+                // Other lines describe the JDK's own lambdas and constants, in a form that differs between versions.
+                if (trainedOnIt || line.matches("[^@].*|@lambda-proxy dev/baton/.*|@lambda-form-invoker .*")) {
+                    lines.add(line);
+                }
+            }
+            archives.put(pathFor(job, Target.LINUX_X86_64), lines.size());
+        }
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
             out.write((String.join("\n", lines) + "\n").getBytes(UTF_8));
         }
+        return archives;
     }
 }

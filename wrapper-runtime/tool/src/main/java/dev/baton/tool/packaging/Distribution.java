@@ -31,14 +31,16 @@ public final class Distribution {
         ComponentSorter.sort(jars, Path.of(args[1]), components, local, scratch.resolve("module"));
         RuntimeImage runtime = RuntimeImage.of(components, target, windows, Optional.of(local));
         runtime.linkWrapper(image, scratch.resolve("wrapper"));
-        Training training = new Training(scratch.resolve("training"));
-        Files.write(components.startUpClasses(Launcher.Kind.APP), training.appsClasses(components));
-        Path classes = components.startUpClasses(Launcher.Kind.WRAPPER);
+        Training training = new Training(components, scratch.resolve("training"));
+        training.listAppsClasses();
         if (target == Target.host()) {
-            ClassDataArchive.dump(image, Files.write(classes, training.wrappersClasses(image)));
+            training.listWrappersClasses(image);
+            ClassDataArchive.dump(image, components);
         } else {
             // Its image cannot run here, and the wrapper loads much the same as an app.
-            Files.copy(components.startUpClasses(Launcher.Kind.APP), classes);
+            for (Training.Job job : Training.Job.of(Launcher.Kind.WRAPPER)) {
+                Files.copy(components.classesOf(Training.Job.APP), components.classesOf(job));
+            }
         }
         Licences.write(image.resolve(Licences.FILE), image, components, List.of(Component.values()), target);
         Launcher.WRAPPER.writeInto(image, "baton-wrapper", target, runtime.modules());

@@ -36,12 +36,16 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
             "-Xlog:all=warning:stderr",
             "-D" + Arguments.DECLARED + "=" + API_VERSION);
 
+    /** JNA has a logger, and reading the JDK's settings for those is a tenth of a start. Baton has no use for its messages. */
+    static final String NO_LOGGING_SET_UP = "-Djava.util.logging.config.class=java.lang.Object";
+
     /** For a process that mostly waits: quick to start, small, and hardly ever woken. */
     private static final List<String> LIGHT = List.of(
             "-Xms4m",
             "-Xmn2m",
-            // Much of a start's CPU time would go into compiling code that never runs again.
-            "-XX:CompileThresholdScaling=4",
+            NO_LOGGING_SET_UP,
+            // JNA calls one constructor by reflection just often enough to have a class made for it.
+            "-Dsun.reflect.inflationThreshold=1000",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:-MaxFDLimit",
             "-XX:+UnlockDiagnosticVMOptions",

@@ -9,6 +9,8 @@ import java.util.Map;
  * @param name the archive's physical name without its ending, which is also that of the folder it is unpacked into
  * @param files those that a start checks, by their paths in the archive
  * @param feature its JDK's feature version
- * @param classList the physical name of the list for its {@link ClassDataArchive}; empty on Windows, which has none
+ * @param classList the physical name of the list for its class archives; empty on Windows, which has none
+ * @param archives the paths of those archives, each with the number of that list's lines that it is made from
  */
-record PackedRuntime(String name, Map<String, Path> files, int feature, String classList) {}
+record PackedRuntime(
+        String name, Map<String, Path> files, int feature, String classList, Map<String, Integer> archives) {}

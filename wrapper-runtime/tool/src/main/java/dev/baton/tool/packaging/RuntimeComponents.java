@@ -37,9 +37,9 @@ record RuntimeComponents(Path directory) {
         return directory.resolve("module-info.class");
     }
 
-    /** The classes that a short job of that kind loads. */
-    Path startUpClasses(Launcher.Kind kind) {
-        return directory.resolve(kind.name().toLowerCase(Locale.ROOT) + "-classes.txt");
+    /** The list of the classes that such a job loads. */
+    Path classesOf(Training.Job job) {
+        return directory.resolve(job.name().toLowerCase(Locale.ROOT) + "-classes.txt");
     }
 
     Path natives(Target target) {
@@ -66,6 +66,8 @@ record RuntimeComponents(Path directory) {
         for (Component component : IN_MODULE) {
             files.putAll(Jars.read(jar(component), name -> true));
         }
+        // JNA does without this where it has a StackWalker, and loading it takes a twentieth of a start.
+        files.remove("com/sun/jna/SecurityManagerExposer.class");
         files.put("module-info.class", Files.readAllBytes(moduleDescriptor()));
         Jars.write(jar, files);
     }

@@ -81,19 +81,20 @@ final class RuntimeFiles {
         contents.keySet().removeIf(RuntimeFiles::isOnlyForTheDistribution);
         Path archive = scratch.resolve("archive");
         String classList = "";
+        Map<String, Integer> archives = Map.of();
         if (target.windows()) {
             Cabinet.write(archive, contents);
         } else {
             Tarball.write(archive, contents);
             // Not in the archive, since the list differs a little from one build of Baton to the next.
             Path list = scratch.resolve("classes");
-            ClassDataArchive.writeList(list, components.startUpClasses(launcher.kind()), image, launcher, feature);
+            archives = ClassDataArchive.writeList(list, components, image, launcher, feature);
             classList = stageAs(list, "baton-runtime-classes.gz");
         }
         String ending = target.windows() ? ".cab" : ".tar.gz";
         String name = stageAs(archive, "baton-runtime" + ending).replace(ending, "");
         contents.keySet().removeIf(file -> file.startsWith("legal/"));
-        return new PackedRuntime(name, contents, feature, classList);
+        return new PackedRuntime(name, contents, feature, classList, archives);
     }
 
     private static boolean isOnlyForTheDistribution(String file) {

@@ -32,6 +32,9 @@ record ShellLauncher(Launcher launcher) {
         values.put("RUNTIME", runtime.name());
         values.put("FILES", String.join(" ", runtime.files().keySet()));
         values.put("CLASS_LIST", runtime.classList());
+        StringJoiner archives = new StringJoiner(" ");
+        runtime.archives().forEach((path, lines) -> archives.add(path + ":" + lines));
+        values.put("ARCHIVES", archives);
         // A class archive serves any class path that starts with its own, and so all the versions that share it.
         List<String> shared = launcher.classPath().stream()
                 .filter(jar -> !jar.startsWith(Launcher.BESIDE_IMAGE))
@@ -61,6 +64,10 @@ record ShellLauncher(Launcher launcher) {
             steps.add(Template.filled("jvm-failures.sh", values));
             steps.add(Template.filled(launcher.kind() == Kind.APP ? "app-heap.sh" : "wrapper-heap.sh", values));
             steps.add(Template.filled("preload.sh", values));
+        }
+        if (launcher.kind() == Kind.WRAPPER) {
+            values.put("PLAIN_ARCHIVE", ClassDataArchive.pathFor(Training.Job.PLAIN, Target.LINUX_X86_64));
+            steps.add(Template.filled("wrapper-classes.sh", values));
         }
         values.put("STEPS", String.join("\n", steps));
         return Template.filled("launcher.sh", values);

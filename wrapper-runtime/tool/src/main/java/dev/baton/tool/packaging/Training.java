@@ -24,16 +24,32 @@ import java.util.StringJoiner;
 
 /** Runs short jobs as the distribution is built, to list the classes for a {@link ClassDataArchive}. */
 final class Training {
+    /** The kinds of job that have an archive. */
+    enum Job {
+        /** Process tasks alone. */
+        PLAIN,
+        /** Zips and kernel tasks too. */
+        WRAPPER,
+        APP;
+
+        /** Those that a launcher starts. Each loads all the classes of the one before it. */
+        static List<Job> of(Launcher.Kind kind) {
+            return kind == Launcher.Kind.APP ? List.of(APP) : List.of(PLAIN, WRAPPER);
+        }
+    }
+
     private static final String JOB = """
             <?xml version="1.0" encoding="UTF-8"?>
             <job_desc>
-              <unzip_input><zipfilename>in.zip</zipfilename></unzip_input>
               <task><application>%1$s</application><command_line>-version</command_line><setenv>A=$A:$PWD</setenv>
                 <stdout_filename>out</stdout_filename><checkpoint_filename>out</checkpoint_filename>
                 <fraction_done_filename>done</fraction_done_filename><weight>2.5</weight><multi_process/></task>
               %2$s
-              <zip_output><zipfilename>out.zip</zipfilename><filename>out</filename></zip_output>
             </job_desc>
+            """;
+    private static final String ZIPS = """
+            <unzip_input><zipfilename>in.zip</zipfilename></unzip_input>
+            <zip_output><zipfilename>out.zip</zipfilename><filename>out</filename></zip_output>
             """;
     private static final String KERNEL_TASK = """
             <kernel_task><source>k.cl</source><buffer name="a" type="int" count="8" output="a"/><steps>9</steps>
@@ -61,30 +77,34 @@ final class Training {
         }
     }
 
+    private final RuntimeComponents components;
     private final Path scratch;
     private final Set<String> classes = new LinkedHashSet<>();
     private int slots;
 
-    Training(Path scratch) {
+    Training(RuntimeComponents components, Path scratch) {
+        this.components = components;
         this.scratch = scratch;
     }
 
-    List<String> wrappersClasses(Path image) throws IOException {
+    void listWrappersClasses(Path image) throws IOException {
         classes.clear();
         Path java = ClassDataArchive.java(image);
-        for (boolean device : List.of(false, true)) {
+        for (String more : List.of("", ZIPS, KERNEL_TASK)) {
             Path slot = newSlot();
-            Files.writeString(slot.resolve("job.xml"), JOB.formatted(XmlText.escape(java), device ? KERNEL_TASK : ""));
+            Files.writeString(scratch.resolve("job.xml"), JOB.formatted(XmlText.escape(java), more));
+            Files.writeString(slot.resolve("job.xml"), "<soft_link>../job.xml</soft_link>\n");
             Files.writeString(slot.resolve("k.cl"), KERNEL);
             Path input = Files.writeString(scratch.resolve("input"), "text");
             Zipper.write(slot.resolve("in.zip"), List.of(input), Platform.current(), () -> {});
-            run(java, slot, device, List.of("-m", RuntimeComponents.MODULE + "/" + WrapperMain.class.getName()));
+            String main = RuntimeComponents.MODULE + "/" + WrapperMain.class.getName();
+            run(java, slot, more.equals(KERNEL_TASK), List.of(Launcher.NO_LOGGING_SET_UP, "-m", main));
+            Files.write(components.classesOf(more.isEmpty() ? Job.PLAIN : Job.WRAPPER), classes);
         }
-        return List.copyOf(classes);
     }
 
     /** An app has the engine on its class path, and so runs on this JVM's JDK and not on the wrapper's image. */
-    List<String> appsClasses(RuntimeComponents components) throws IOException {
+    void listAppsClasses() throws IOException {
         classes.clear();
         StringJoiner classPath = new StringJoiner(File.pathSeparator);
         for (Component component : List.of(Component.ENGINE, Component.JNA, Component.TOOL)) {
@@ -104,14 +124,15 @@ final class Training {
         arguments.add("device");
         run(Jvm.java(), newSlot(), true, arguments);
         classes.removeIf(line -> line.contains("dev/baton/tool/"));
-        return List.copyOf(classes);
+        Files.write(components.classesOf(Job.APP), classes);
     }
 
     private Path newSlot() throws IOException {
         Path slot = Files.createDirectories(scratch.resolve("slot" + slots++));
         Files.writeString(
                 slot.resolve(Slot.INIT_DATA),
-                "<app_init_data><shm_key>-1</shm_key><project_preferences><a>1</a></project_preferences>"
+                "<app_init_data><project_dir>" + XmlText.escape(scratch)
+                        + "</project_dir><rsc_disk_bound>1e9</rsc_disk_bound><shm_key>-1</shm_key><project_preferences><a>1</a></project_preferences>"
                         + "<user_name>a</user_name><client_pid>"
                         + Platform.current().pid() + "</client_pid><wu_cpu_time>0.5</wu_cpu_time></app_init_data>");
         Files.write(slot.resolve(Slot.MAPPED_FILE), new byte[SharedMemory.SIZE]);

@@ -1,6 +1,7 @@
 baton_home=$baton_here/@RUNTIME@
 baton_files='@FILES@'
-baton_classes=lib/server/classes.jsa
+# The class archives, each with the number of lines of @CLASS_LIST@ that it is made from.
+baton_archives='@ARCHIVES@'
 
 # Prints what changes whenever a file of the runtime may have changed. No write can hide from the inode's change time,
 # and what a power cut or a repair of the file system does is followed by a new boot.
@@ -10,8 +11,9 @@ baton_print_state() {
     baton_use_system_commands
     cd "$baton_home" || return 1
     pwd -P
-    [ -e $baton_classes ] || baton_classes=
-    exec stat -c %s:%z $baton_files $baton_classes
+    set -- lib/server/*.jsa
+    [ -e "$1" ] || shift
+    exec stat -c %s:%z $baton_files "$@"
 }
 
 # Whether the runtime is as it was when its checksums were last found right.
@@ -26,25 +28,27 @@ baton_unchanged() {
 }
 
 # A JVM ignores a class archive once its jars have moved or have other times, and trusts one that is damaged.
-baton_print_classes_state() (cd "$baton_home" && pwd -P && stat -c %Y $baton_files && cksum $baton_classes)
+baton_print_classes_state() (cd "$baton_home" && pwd -P && stat -c %Y $baton_files && cksum lib/server/*.jsa)
 
 baton_dump_classes() {
-    baton_home=$(cd "$baton_home" && pwd -P) &&
+    baton_home=$(cd "$baton_home" && pwd -P) && head -n "$1" "$baton_part/all" >"$baton_part/list" &&
         "$baton_home/bin/java" -XX:SharedClassListFile="$baton_part/list" -XX:SharedArchiveFile="$baton_part/classes" \
             -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash @DUMP_ARGUMENTS@ >/dev/null 2>&1
 }
 
-# The class archive makes a start several times quicker. Jobs run without it where it cannot be made.
+# A class archive makes a start several times quicker. Jobs run without one where it cannot be made.
 # For the second that this takes, a JVM reserves 3 GB of address space that it never uses. Some clients would count that
 # as the job's swap and stop the job for good, so the JVM runs as an orphan, and the pipe says when it has ended.
 baton_make_classes() {
-    rm -f "$baton_home/$baton_classes" || return 1
-    if mkdir -p "$baton_part" && gzip -dc @CLASS_LIST@ >"$baton_part/list" &&
-        [ "$({ baton_dump_classes && echo made; } &)" = made ] && mv "$baton_part/classes" "$baton_home/$baton_classes"; then
-        baton_print_classes_state >"$baton_home/classes-state"
-    else
+    rm -f "$baton_home"/lib/server/*.jsa "$baton_home/classes-state" || return 1
+    for baton_archive in $baton_archives; do
+        mkdir -p "$baton_part" && gzip -dc @CLASS_LIST@ >"$baton_part/all" &&
+            [ "$({ baton_dump_classes "${baton_archive#*:}" && echo made; } &)" = made ] &&
+            mv "$baton_part/classes" "$baton_home/${baton_archive%:*}" && continue
         echo "baton: the runtime's class archive cannot be made, so jobs will start more slowly" >&2
-    fi
+        return 0
+    done
+    baton_print_classes_state >"$baton_home/classes-state"
     return 0
 }
 

@@ -6,6 +6,7 @@ import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.io.Log;
 import dev.baton.engine.io.Release;
+import dev.baton.shims.os.Platform;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +16,8 @@ public final class WrapperMain {
     private WrapperMain() {}
 
     public static void main(String[] args) throws IOException {
+        // The longest part of a start, so it begins before anything else.
+        Platform.loadInBackground();
         List<String> arguments = List.of(args);
         List<String> own = CommandLineParts.of(arguments).own();
         Slot slot = Slot.current();
