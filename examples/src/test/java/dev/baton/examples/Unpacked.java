@@ -37,7 +37,7 @@ public final class Unpacked {
     }
 
     /** The system's PoCL, then each driver whose folder is named in {@code BATON_DRIVERS}. */
-    static List<Place> drivers(Path directory) throws IOException {
+    public static List<Place> drivers(Path directory) throws IOException {
         List<Place> drivers =
                 new ArrayList<>(List.of(new Place("pocl", Map.of(), Map.of("OCL_ICD_VENDORS", "pocl.icd"))));
         for (String folder : System.getenv("BATON_DRIVERS").split(":", -1)) {

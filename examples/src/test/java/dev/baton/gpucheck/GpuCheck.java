@@ -1,7 +1,5 @@
 package dev.baton.gpucheck;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.Api;
 import dev.baton.device.DeviceInfo;
 import dev.baton.device.DeviceRule;
@@ -18,17 +16,21 @@ import dev.baton.testkit.StandInClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The program in the bundle that {@code scripts/gpu-check} makes. Arguments: the bundle, a scratch folder, a card. */
 public final class GpuCheck {
     private static final int SECONDS = 6;
     private static final int SAVED_BODIES = 4 << 20;
+    private static final long SLICE = 65_536;
+    private static final long SLICES = 20_000;
     private static final int SEGMENTS = 30_000;
     private static final int SEGMENT = 2000;
     private static final String SIEVE = "--segments " + SEGMENTS + " --size " + SEGMENT;
@@ -118,7 +120,11 @@ public final class GpuCheck {
                     bodies,
                     (what, size) -> Measure.run(scratch, place, what, size, SECONDS));
         }
-        cuda.ifPresent(view -> measure("A plain CUDA C host loop", bodies, (what, size) -> plain(view, what, size)));
+        cuda.ifPresent(view -> measure(
+                "A plain CUDA C host loop",
+                bodies,
+                (what, size) -> Measure.Result.parse(plain(view, "nbody.cl", what, size, SECONDS))));
+        steps(gpu ? places : places.subList(0, 1), cuda);
         System.out.printf(
                 "%n%s%s in %d s.%n",
                 scope, failures == 0 ? "PASSED" : failures + " FAILED", (System.nanoTime() - began) / 1_000_000_000);
@@ -252,22 +258,61 @@ public final class GpuCheck {
                 () -> "%.0f ms".formatted(1e3 * meter.run("pause", SAVED_BODIES).seconds()));
     }
 
-    private Measure.Result plain(DeviceInfo device, String what, int bodies) throws Exception {
-        Process process = new ProcessBuilder(
-                        bundle + "/plain",
-                        "" + device.index(),
-                        bundle + "/ptx/nbody.cl.ptx",
-                        what,
-                        "" + bodies,
-                        "" + SECONDS)
-                .directory(scratch.toFile())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        if (!process.waitFor(1, TimeUnit.MINUTES) || process.exitValue() != 0) {
-            process.destroyForcibly();
-            throw new IOException("it did not finish");
+    /** The calls of a usual step, and a search, through Baton on each API and then through plain CUDA C. */
+    private void steps(List<Place> places, Optional<DeviceInfo> cuda) {
+        int[] rounds = new int[1];
+        long[] seeds = new long[1];
+        for (Place place : places) {
+            System.out.println("\nSteps and searches through Baton on " + place.name());
+            print("Sizing the work", () -> {
+                rounds[0] = Calls.calibrate(scratch, place);
+                seeds[0] = Search.seedsFor(scratch, place, 2);
+                return rounds[0] + " rounds take 25 us";
+            });
+            print(
+                    "The calls",
+                    () -> table(Calls.measure(scratch, place, Calls.Host.BATON, rounds[0], Calls.ROWS.size())));
+            print("A search in slices of " + SLICE, () -> speed(Search.run(scratch, place, SLICES * SLICE, SLICE)));
+            print("A search in slices that Baton sizes", () -> speed(Search.run(scratch, place, seeds[0], 0)));
         }
-        return Measure.Result.parse(new String(process.getInputStream().readAllBytes(), UTF_8));
+        cuda.ifPresent(device -> {
+            System.out.println("\nSteps and searches through plain CUDA C, which reads the counter after each launch");
+            print(
+                    "The calls",
+                    () -> table(plain(device, "calls.cl", "calls", rounds[0])
+                            .lines()
+                            .mapToDouble(Double::parseDouble)
+                            .toArray()));
+            print(
+                    "A search in slices of " + SLICE,
+                    () -> speed(Search.Result.parse(plain(device, "search.cl", "search", SLICE, SLICES * SLICE))));
+            for (long slice = 1 << 22; slice <= 1 << 30; slice *= 16) {
+                long size = slice;
+                print(
+                        "A search in slices of " + size,
+                        () -> speed(Search.Result.parse(
+                                plain(device, "search.cl", "search", size, Math.max(1, seeds[0] / size) * size))));
+            }
+        });
+    }
+
+    private static String table(double[] micros) {
+        return IntStream.range(0, micros.length)
+                .mapToObj(i -> "%n    %-60s%s".formatted(Calls.ROWS.get(i).title(), LibraryBench.time(micros[i])))
+                .collect(Collectors.joining())
+                .replace("µ", "u");
+    }
+
+    private static String speed(Search.Result result) {
+        return "%.0f million/s at %.1f%% of a core, %d hits"
+                .formatted(result.rate() / 1e6, 100 * result.cpuShare(), result.hits());
+    }
+
+    private String plain(DeviceInfo device, String source, Object... arguments) throws IOException {
+        List<String> command =
+                new ArrayList<>(List.of(bundle + "/plain", "" + device.index(), bundle + "/ptx/" + source + ".ptx"));
+        Stream.of(arguments).forEach(argument -> command.add(argument.toString()));
+        return Measure.output(new ProcessBuilder(command).directory(scratch.toFile()));
     }
 
     private void print(String what, Trial trial) {

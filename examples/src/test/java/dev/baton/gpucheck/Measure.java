@@ -1,5 +1,7 @@
 package dev.baton.gpucheck;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.Baton;
 import dev.baton.Job;
 import dev.baton.JobStopped;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A linked app that times the N-body example's kernels. Arguments: what to time, the number of bodies, the seconds.
@@ -20,6 +23,7 @@ import java.util.List;
  * <ul>
  *   <li>{@code launch}: a kernel with next to no work.
  *   <li>{@code blocking}: the same with {@code clFinish} after each launch, as a simple OpenCL app has.
+ *   <li>{@code read}: the same with a read after each launch.
  *   <li>{@code work}: the example's step.
  *   <li>{@code pause}: how long a checkpoint holds the loop up.
  * </ul>
@@ -51,6 +55,26 @@ public final class Measure {
         }
     }
 
+    /** What one of the C hosts prints. */
+    static String output(ProcessBuilder host) throws IOException {
+        Process process = host.start();
+        try {
+            if (!process.onExit()
+                            .completeOnTimeout(process, 2, TimeUnit.MINUTES)
+                            .join()
+                            .isAlive()
+                    && process.exitValue() == 0) {
+                return new String(process.getInputStream().readAllBytes(), UTF_8);
+            }
+            throw new IOException(host.command()
+                    + (process.isAlive()
+                            ? " did not finish"
+                            : " failed: " + new String(process.getErrorStream().readAllBytes(), UTF_8)));
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
     public static void main(String[] args) {
         Baton.run(args, job -> {
             String what = args[0];
@@ -69,6 +93,11 @@ public final class Measure {
                             () -> {
                                 kick.launch();
                                 drift.launch();
+                            };
+                        case "read" ->
+                            () -> {
+                                drift.launch();
+                                bodies.read(0, new float[1]);
                             };
                         case "blocking" ->
                             () -> {

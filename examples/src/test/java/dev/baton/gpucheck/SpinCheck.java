@@ -4,31 +4,34 @@ import dev.baton.testkit.Place;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 
-/** What Baton costs on a driver that spins. {@code scripts/spin-check} runs it. Arguments: a scratch folder, the layer. */
-public final class SpinCheck {
-    private static final int SECONDS = 10;
-    private static final int QUITS = 5;
+/** What Baton costs on a driver that spins. */
+final class SpinCheck {
+    private static final int SECONDS = 6;
+    private static final int QUITS = 3;
 
     private SpinCheck() {}
 
-    public static void main(String[] args) throws IOException {
-        Path scratch = Path.of(args[0]);
-        System.out.println("| Waiting | Kernel | Share of a core | Card busy | Most work queued | Quit to exit |");
+    static void print(Path scratch, Place layer) throws IOException {
+        System.out.println("\n| Each step | Kernel | Share of a core | Card busy | Most work queued | Quit to exit |");
+        System.out.println("| --- ".repeat(6) + "|");
         for (int micros : new int[] {200, 1000, 10_000, 200_000}) {
-            row(scratch, args[1], "launch", micros);
+            row(scratch, layer, "Launches", "launch", micros);
         }
-        row(scratch, args[1], "blocking", 1000);
+        for (int micros : new int[] {1000, 10_000}) {
+            row(scratch, layer, "Launches and reads", "read", micros);
+        }
+        row(scratch, layer, "Launches and calls `clFinish`", "blocking", 1000);
     }
 
-    private static void row(Path scratch, String layer, String what, int micros) throws IOException {
-        Place place = new Place(
-                "the layer",
-                Place.gpu("NVIDIA", 0).initData(),
-                Map.of("OPENCL_LAYERS", layer, "POCL_DEVICES", "basic", "CARD_KERNEL_MICROS", "" + micros));
+    private static void row(Path scratch, Place layer, String title, String what, int micros) throws IOException {
+        Map<String, String> environment = new HashMap<>(layer.environment());
+        environment.put("CARD_KERNEL_MICROS", "" + micros);
+        Place place = new Place(layer.name(), layer.initData(), environment);
         Measure.Result result = Measure.run(scratch, place, what, 32, SECONDS);
         long[] quits = new long[QUITS];
         long queued;
@@ -52,7 +55,7 @@ public final class SpinCheck {
         Arrays.sort(quits);
         System.out.printf(
                 "| %s | %s ms | %.1f%% | %.1f%% | %d ms | %d ms |%n",
-                what.equals("launch") ? "Baton" : "clFinish",
+                title,
                 micros / 1000.0,
                 100 * result.cpuShare(),
                 micros / 1e4 / result.seconds(),

@@ -1,5 +1,7 @@
 package dev.baton.runtime.device;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -74,7 +76,8 @@ class HitsIT extends CardHarness {
                         0, LAST, (from, count) -> find.over(count).set(0, from).launch())
                 .multipleOf(Math.max(1, setting("MULTIPLE")))
                 .atMost(setting("MOST")));
-        job.output("total").write("" + total.getAsInt());
+        assertThatThrownBy(() -> job.output("hits")).hasMessageContaining("would both be written");
+job.output("total").write("" + total.getAsInt());
     }
 
     @Test

@@ -274,8 +274,7 @@ public final class Pacer {
         }
         long start = clock.nanos();
         long expected = sequenceUnfamiliar ? WaitTimes.UNKNOWN : waits.expected(sequence);
-        // What the app queues through raw handles is not in the sequence, and may be long.
-        boolean blocking = !shared && waits.mayBlock(expected, start);
+        boolean blocking = waits.mayBlock(expected, start);
         if (blocking) {
             block(blockingCall, start);
         } else {
@@ -294,7 +293,7 @@ public final class Pacer {
             stalledNanos = clock.nanos() - start;
         }
         waits.blocked(sequence, stalledNanos);
-        if (flying.isEmpty()) {
+        if (flying.isEmpty() && pending > 0) {
             learn(start + stalledNanos - Math.max(began, lastDone), pending);
         }
         lastDone = start + stalledNanos;

@@ -1,5 +1,6 @@
 package dev.baton.engine.device;
 
+
 import dev.baton.BatonException;
 import dev.baton.engine.io.Log;
 import dev.baton.shims.gpu.GpuContext;
@@ -12,7 +13,10 @@ import java.util.stream.Collectors;
 final class Requirements {
     private static final Pattern EXTENSION = Pattern.compile("\\bcl_(khr|ext|amd|nv|intel|arm)_\\w+");
 
-    private final DeviceFaults faults;
+    /** A driver may count a few bytes of its own in a kernel's local memory, and still launch it with all there is. */
+private static final long LOCAL_SLACK = 64;
+
+private final DeviceFaults faults;
 
     Requirements(DeviceFaults faults) {
         this.faults = faults;
@@ -50,7 +54,7 @@ final class Requirements {
 
     /** Some drivers crash at a launch with too much, and others report it as they would a reset. */
     void checkLocalMemory(OpenDevice device, String kernel, long bytes, long available) {
-        if (bytes > available) {
+        if (bytes > available + LOCAL_SLACK) {
             throw faults.fail("This task needs " + bytes + " bytes of local memory for the kernel " + kernel + ", and "
                     + model(device) + " has only " + available);
         }

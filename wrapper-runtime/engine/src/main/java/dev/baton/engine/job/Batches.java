@@ -1,5 +1,8 @@
 package dev.baton.engine.job;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import dev.baton.Phase;
 import dev.baton.engine.device.Pacer;
 import dev.baton.engine.io.Clock;
@@ -30,7 +33,8 @@ final class Batches {
     private long began;
     private long lastDone;
     private @Nullable Queued previous;
-    private @Nullable Overflow crowded;
+    /** Every stretch that has overflowed. None is forgotten, or two could undo each other for ever where no save succeeds. */
+private final List<Overflow> crowded = new ArrayList<>();
 
     Batches(Phase phase, Harvest harvest, LazyDevice device, Clock clock) {
         this.phase = phase;
@@ -58,22 +62,21 @@ final class Batches {
     }
 
     private long plan(long done) {
-        if (crowded == null) {
-            return sizer.size();
-        } else if (Long.compareUnsigned(done, crowded.from()) < 0) {
-            long before = crowded.from() - done;
-            return before < 0 || before > sizer.size() ? sizer.size() : sizer.sizeUpTo((double) before);
+        long size = sizer.size();
+        for (Overflow stretch : crowded) {
+            long before = stretch.from() - done;
+            if (Long.compareUnsigned(done, stretch.from()) < 0) {
+                size = Long.compareUnsigned(before, size) < 0 ? sizer.sizeUpTo((double) before) : size;
+            } else if (Long.compareUnsigned(-before, stretch.count()) < 0) {
+                size = Math.min(size, sizer.sizeUpTo(stretch.count() / (4 * stretch.fill().share())));
+            }
         }
-        return Long.compareUnsigned(done - crowded.from(), crowded.count()) < 0
-                ? Math.min(
-                        sizer.size(),
-                        sizer.sizeUpTo(crowded.count() / (4 * crowded.fill().share())))
-                : sizer.size();
+        return size;
     }
 
-    /** Whether work that has overflowed before starts here, which makes it a good place to save. */
+    /** Whether the work that overflowed last starts here, which makes it a good place to save. */
     boolean atCrowdedWork(long done) {
-        return crowded != null && crowded.from() == done;
+        return !crowded.isEmpty() && crowded.get(crowded.size() - 1).from() == done;
     }
 
     /** Notes that a slice has been queued. */
@@ -110,8 +113,9 @@ final class Batches {
         lastDone = done;
         HitList.Fill fill = harvest.collect();
         if (fill.share() > 1) {
-            crowded = new Overflow(batch.from(), batch.count(), fill);
-            return Optional.of(crowded);
+            Overflow overflow = new Overflow(batch.from(), batch.count(), fill);
+crowded.add(overflow);
+return Optional.of(overflow);
         }
         sizer.measured(batch.count(), nanos, fill.share());
         return Optional.empty();

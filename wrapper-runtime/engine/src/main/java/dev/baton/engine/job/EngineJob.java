@@ -1,5 +1,6 @@
 package dev.baton.engine.job;
 
+
 import dev.baton.Api;
 import dev.baton.Baton;
 import dev.baton.BatonException;
@@ -49,7 +50,7 @@ public final class EngineJob implements Job {
     private final Position position;
     private final JobOutcome outcome;
     private final LazyDevice device;
-    private final Inputs inputs;
+    private final FileCalls files;
     private final Outputs outputs;
     private final CheckpointStore store;
     private final CheckpointWriter writer;
@@ -88,7 +89,7 @@ public final class EngineJob implements Job {
         store = new CheckpointStore(directory);
         device = new LazyDevice(() -> new JobDevice(
                 session, outcome.attempt("The task's state cannot be read", store::lastApi), outcome::end));
-        inputs = new Inputs(directory, session.platform(), log);
+        Inputs inputs = new Inputs(directory, session.platform(), log);
         outputs = new Outputs(slot, directory, inputs);
         Declarations declared = new Declarations();
         SavedWork saved = new SavedWork(directory, accounts::elapsed);
@@ -98,8 +99,9 @@ public final class EngineJob implements Job {
         writer = new CheckpointWriter(store, declared.sections.values());
         schedule = new SaveSchedule(accounts::running, () -> info.initData().checkpointPeriod());
         critical = new CriticalSections(session.stopDeadline());
-        Harvest harvest = new Harvest(declared, device, outcome);
-        state = new JobState(life, declared, restorer, outputs, device, schedule, harvest, outcome);
+        files = new FileCalls(slot, inputs, outputs, declared, life, outcome);
+Harvest harvest = new Harvest(declared, device, outcome);
+        state = new JobState(life, declared, restorer, outputs, device, schedule, harvest, files, outcome);
         state.madeFrom("workunit", info.initData().workunit());
         state.madeFrom("command line", Arguments.digest(arguments));
         rollback = new Rollback(directory, restorer, outcome, log);
@@ -240,32 +242,16 @@ public final class EngineJob implements Job {
 
     @Override
     public Output output(String logicalName) {
-        String trouble = "The result " + logicalName + " cannot be written";
-        outcome.perform(trouble, () -> outputs.name(logicalName, Outputs.Kind.WHOLE));
-        return contents -> {
-            if (outcome.halted()) {
-                throw new JobStopped("the job has stopped, so " + logicalName + " is not written");
-            } else if (life.phase() == LifeCycle.Phase.CLOSED) {
-                throw new IllegalStateException("the job is closed, so " + logicalName + " is not written");
-            }
-            outcome.perform(trouble, () -> outputs.write(logicalName, contents));
-        };
-    }
+ return files.output(logicalName);
+ }
 
-    @Override
-    public Path input(String logicalName) {
-        return outcome.attempt("The input " + logicalName + " cannot be read", () -> {
-            Path file = slot.resolve(logicalName);
-            if (!Disk.exists(file)) {
-                throw new BatonException("the input file " + logicalName + " is missing (" + file + ")");
-            }
-            inputs.add(logicalName, file);
-            return file;
-        });
-    }
+ @Override
+ public Path input(String logicalName) {
+ return files.input(logicalName);
+ }
 
-    @Override
-    public JobDevice device() {
+ @Override
+ public JobDevice device() {
         return device.get();
     }
 
@@ -282,7 +268,7 @@ public final class EngineJob implements Job {
 
     @Override
     public Path resolve(String logicalName) {
-        return outcome.attempt("The link " + logicalName + " cannot be read", () -> outputs.resolve(logicalName));
+        return files.resolve(logicalName);
     }
 
     @Override
@@ -353,7 +339,7 @@ public final class EngineJob implements Job {
             if (life.phase() != LifeCycle.Phase.AFTER_LOOP && !state.valid()) {
                 throw rollback.byRestart("The final state failed its check");
             }
-            state.writeHits(this::output);
+            files.writeHits();
             outcome.end(new Outcome.Finished(message));
         }
     }

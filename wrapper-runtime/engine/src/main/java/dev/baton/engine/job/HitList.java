@@ -1,5 +1,8 @@
 package dev.baton.engine.job;
 
+import java.io.OutputStream;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.DeviceArray;
@@ -137,6 +140,7 @@ final class HitList<A> implements Hits<A>, Section {
 
     @Override
     public Hits<A> withoutFile() {
+life.requireDeclaring();
         format = null;
         return this;
     }
@@ -181,24 +185,23 @@ final class HitList<A> implements Hits<A>, Section {
         fillingCount.swap(filledCount);
     }
 
-    /** Writes the output, if there is to be one. */
-    void write(Function<String, Output> outputs) {
-        Function<A, String> line = format;
-        if (line == null) {
-            return;
-        }
+    /** The name of its output, if it has one. */
+    Optional<String> file() {
+        return format == null ? Optional.empty() : Optional.of(name);
+    }
+
+    void writeTo(OutputStream stream) throws IOException {
+        Function<A, String> line = Objects.requireNonNull(format);
         ByteBuffer sorted = records.sorted();
         int bytes = width * type.bytes();
-        outputs.apply(name).write(stream -> {
-            Writer text = new BufferedWriter(new OutputStreamWriter(stream, UTF_8));
-            for (int at = 0; at < sorted.limit(); at += bytes) {
-                A hit = type.newArray(width);
-                type.decode(sorted.slice(at, bytes), hit, 0);
-                String words = line.apply(hit);
-                text.append(words).append(words.isEmpty() ? "" : "\n");
-            }
-            text.flush();
-        });
+        Writer text = new BufferedWriter(new OutputStreamWriter(stream, UTF_8));
+        for (int at = 0; at < sorted.limit(); at += bytes) {
+            A hit = type.newArray(width);
+            type.decode(sorted.slice(at, bytes), hit, 0);
+            String words = line.apply(hit);
+            text.append(words).append(words.isEmpty() ? "" : "\n");
+        }
+        text.flush();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.baton.engine.job;
 
+
 import dev.baton.AppendedOutput;
 import dev.baton.BatonException;
 import dev.baton.DeviceArray;
@@ -27,6 +28,7 @@ final class JobState implements State {
     private final SaveSchedule schedule;
     private final JobOutcome outcome;
     private final Harvest harvest;
+private final FileCalls files;
     private final List<BooleanSupplier> checks = new ArrayList<>();
     private boolean resumed;
 
@@ -37,8 +39,8 @@ final class JobState implements State {
             Outputs outputs,
             LazyDevice device,
             SaveSchedule schedule,
-            Harvest harvest,
-            JobOutcome outcome) {
+            Harvest harvest, FileCalls files, JobOutcome outcome) {
+this.files = files;
         this.harvest = harvest;
         this.life = life;
         this.declared = declared;
@@ -126,10 +128,7 @@ final class JobState implements State {
         harvest.flush();
     }
 
-    /** Writes each list of hits to its output. */
-    void writeHits(Function<String, Output> writer) {
-        declared.hits.forEach(hits -> hits.write(writer));
-    }
+    
 
     @Override
     public <A> A host(String name, A array) {
@@ -156,7 +155,8 @@ final class JobState implements State {
     public boolean restore() {
         if (life.phase() == LifeCycle.Phase.DECLARING) {
             declare(() -> {
-                resumed = outcome.attempt("The task's state cannot be read or written", restorer::restore);
+                files.nameHits();
+resumed = outcome.attempt("The task's state cannot be read or written", restorer::restore);
                 life.restored();
                 if (!resumed && (!checks.isEmpty() || harvest.any())) {
                     // A failed check, or too many hits, needs something to go back to.

@@ -1,5 +1,6 @@
 package dev.baton.engine.job;
 
+
 import dev.baton.BatonException;
 import dev.baton.Output;
 import dev.baton.engine.client.Slot;
@@ -27,8 +28,10 @@ import org.jspecify.annotations.Nullable;
 final class Outputs {
     enum Kind {
         WHOLE,
-        APPENDED
-    }
+APPENDED,
+/** Written whole, but by Baton, so the app may not write it too. */
+HITS
+}
 
     private record Named(String name, Kind kind) {}
 
