@@ -261,12 +261,22 @@ public final class Operations {
                 true);
         expect(
                 "the sum of floats is near",
-                Math.abs(ofFloats.sum().doubleValue() - exactOfFloats.doubleValue()) < 1e-6,
+                Math.abs(ofFloats.sum().doubleValue() - exactOfFloats.doubleValue())
+                        <= 2 * Math.ulp(exactOfFloats.doubleValue()),
                 true);
         // The same bits on every device.
-        expect("the sums", List.of(ofDoubles.sum(), ofFloats.sum()), List.of(2.05028368542385E7, 2.0502836881305672E7));
+        expect("the sums", List.of(ofDoubles.sum(), ofFloats.sum()), List.of(2.05028368542385E7, 2.0502836881305665E7));
         float tiny = Float.MIN_VALUE;
         expect("denormals", device.copyOf(new float[] {tiny, 3 * tiny, -tiny}).sum(), 3.0 * tiny);
+        float[] late = new float[100];
+        late[0] = 0.25f;
+        late[99] = Float.MAX_VALUE / 2;
+        expect("a large number late", device.copyOf(late).sum(), (double) late[99]);
+        expect(
+                "the largest floats",
+                device.copyOf(new float[] {Float.MAX_VALUE, Float.MAX_VALUE}).sum(),
+                2.0 * Float.MAX_VALUE);
+        expect("zeros", device.array(FLOAT, 3).sum(), 0.0);
         expect("cancellation", device.copyOf(new double[] {1e17, 1, -1e17}).sum(), 1.0);
         var special = device.copyOf(new float[] {Float.NaN, 1, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY});
         expect(

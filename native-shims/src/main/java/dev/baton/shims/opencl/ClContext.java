@@ -59,6 +59,11 @@ final class ClContext implements GpuContext {
         return sideQueue;
     }
 
+    /** PoCL makes a kernel's code at its first launch, but that of every kernel when it is asked for a binary. */
+    boolean compilesAllForBinary() {
+        return whole.facts().platform().equals("Portable Computing Language");
+    }
+
     long subBufferAlignment() {
         if (subBufferAlignment == 0) {
             subBufferAlignment = whole.info(CL.CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / Byte.SIZE;

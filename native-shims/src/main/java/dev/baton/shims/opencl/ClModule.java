@@ -11,6 +11,9 @@ import java.util.TreeMap;
 
 /** A built OpenCL program. */
 final class ClModule implements GpuModule {
+    /** With more, compiling them all can take a minute, where an app uses a few and starts in seconds. */
+    private static final int FEW_KERNELS = 8;
+
     private final ClContext owner;
     private final ClProgram program;
     private final Map<String, KernelInfo> kernels;
@@ -93,7 +96,7 @@ final class ClModule implements GpuModule {
 
     @Override
     public byte[] binary() {
-        return program.binary();
+        return owner.compilesAllForBinary() && kernels.size() > FEW_KERNELS ? new byte[0] : program.binary();
     }
 
     @Override

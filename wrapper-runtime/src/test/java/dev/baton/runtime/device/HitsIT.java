@@ -1,8 +1,7 @@
 package dev.baton.runtime.device;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.baton.Api;
@@ -77,7 +76,7 @@ class HitsIT extends CardHarness {
                 .multipleOf(Math.max(1, setting("MULTIPLE")))
                 .atMost(setting("MOST")));
         assertThatThrownBy(() -> job.output("hits")).hasMessageContaining("would both be written");
-job.output("total").write("" + total.getAsInt());
+        job.output("total").write("" + total.getAsInt());
     }
 
     @Test

@@ -126,12 +126,16 @@ public final class Pacer {
 
     /** Notes a launch that takes about as long as others of this kind. */
     void launched(int kind) {
-        sequence = 31 * sequence + kind + 1;
+        extendSequence(kind);
         if (pending++ == 0) {
             began = clock.nanos();
         } else if (pending >= MAX_BATCH) {
             seal();
         }
+    }
+
+    private void extendSequence(int kind) {
+        sequence = 31 * sequence + kind + 1;
     }
 
     /** Whether {@link #stepped} has anything to do. It is asked outside the gate: a stale answer only waits a step. */
@@ -144,6 +148,7 @@ public final class Pacer {
         if (shared) {
             began = pending == 0 ? lastStep : began;
             pending += RAW_STEP_LAUNCHES;
+            extendSequence(RAW_STEP_LAUNCHES);
         }
         if (pending >= batchSize) {
             seal();
@@ -274,7 +279,8 @@ public final class Pacer {
         }
         long start = clock.nanos();
         long expected = sequenceUnfamiliar ? WaitTimes.UNKNOWN : waits.expected(sequence);
-        boolean blocking = waits.mayBlock(expected, start);
+        boolean backlog = !flying.isEmpty() && queuedNanos() > WaitTimes.SHORT_NANOS;
+        boolean blocking = !backlog && waits.mayBlock(expected, start);
         if (blocking) {
             block(blockingCall, start);
         } else {

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sums, minima and maxima. The kernel reduces chunks of a fixed size with integer arithmetic only, and the host combines
+ * Sums, minima and maxima. The kernel reduces chunks of a fixed size with arithmetic that all devices do alike, and the host combines
  * them in order, so no device can change the result.
  */
 final class Reductions {

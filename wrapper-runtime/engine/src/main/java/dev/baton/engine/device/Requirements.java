@@ -1,6 +1,5 @@
 package dev.baton.engine.device;
 
-
 import dev.baton.BatonException;
 import dev.baton.engine.io.Log;
 import dev.baton.shims.gpu.GpuContext;
@@ -14,9 +13,9 @@ final class Requirements {
     private static final Pattern EXTENSION = Pattern.compile("\\bcl_(khr|ext|amd|nv|intel|arm)_\\w+");
 
     /** A driver may count a few bytes of its own in a kernel's local memory, and still launch it with all there is. */
-private static final long LOCAL_SLACK = 64;
+    private static final long LOCAL_SLACK = 64;
 
-private final DeviceFaults faults;
+    private final DeviceFaults faults;
 
     Requirements(DeviceFaults faults) {
         this.faults = faults;

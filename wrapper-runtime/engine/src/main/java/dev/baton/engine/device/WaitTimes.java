@@ -11,7 +11,7 @@ final class WaitTimes {
     static final long UNKNOWN = -1;
 
     /** Sleeping costs a wait about 60 µs, which is a sixth of this. */
-    private static final long SHORT_NANOS = 400_000;
+    static final long SHORT_NANOS = 400_000;
 
     /** Waits that prove long inside a blocking call may take this share of the time, and this much at once. */
     private static final double MISJUDGED_SHARE = 0.01;

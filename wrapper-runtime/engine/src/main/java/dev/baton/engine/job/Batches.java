@@ -1,11 +1,10 @@
 package dev.baton.engine.job;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.baton.Phase;
 import dev.baton.engine.device.Pacer;
 import dev.baton.engine.io.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ final class Batches {
     private long lastDone;
     private @Nullable Queued previous;
     /** Every stretch that has overflowed. None is forgotten, or two could undo each other for ever where no save succeeds. */
-private final List<Overflow> crowded = new ArrayList<>();
+    private final List<Overflow> crowded = new ArrayList<>();
 
     Batches(Phase phase, Harvest harvest, LazyDevice device, Clock clock) {
         this.phase = phase;
@@ -68,7 +67,9 @@ private final List<Overflow> crowded = new ArrayList<>();
             if (Long.compareUnsigned(done, stretch.from()) < 0) {
                 size = Long.compareUnsigned(before, size) < 0 ? sizer.sizeUpTo((double) before) : size;
             } else if (Long.compareUnsigned(-before, stretch.count()) < 0) {
-                size = Math.min(size, sizer.sizeUpTo(stretch.count() / (4 * stretch.fill().share())));
+                size = Math.min(
+                        size,
+                        sizer.sizeUpTo(stretch.count() / (4 * stretch.fill().share())));
             }
         }
         return size;
@@ -114,8 +115,8 @@ private final List<Overflow> crowded = new ArrayList<>();
         HitList.Fill fill = harvest.collect();
         if (fill.share() > 1) {
             Overflow overflow = new Overflow(batch.from(), batch.count(), fill);
-crowded.add(overflow);
-return Optional.of(overflow);
+            crowded.add(overflow);
+            return Optional.of(overflow);
         }
         sizer.measured(batch.count(), nanos, fill.share());
         return Optional.empty();

@@ -1,13 +1,10 @@
 package dev.baton.engine.job;
 
-
 import dev.baton.Api;
 import dev.baton.Baton;
-import dev.baton.BatonException;
 import dev.baton.Client;
 import dev.baton.Device;
 import dev.baton.Job;
-import dev.baton.JobStopped;
 import dev.baton.Message;
 import dev.baton.Output;
 import dev.baton.Phase;
@@ -23,7 +20,6 @@ import dev.baton.engine.client.Outcome;
 import dev.baton.engine.client.Session;
 import dev.baton.engine.client.Slot;
 import dev.baton.engine.device.JobDevice;
-import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Durable;
 import dev.baton.engine.io.Log;
 import java.io.IOException;
@@ -100,7 +96,7 @@ public final class EngineJob implements Job {
         schedule = new SaveSchedule(accounts::running, () -> info.initData().checkpointPeriod());
         critical = new CriticalSections(session.stopDeadline());
         files = new FileCalls(slot, inputs, outputs, declared, life, outcome);
-Harvest harvest = new Harvest(declared, device, outcome);
+        Harvest harvest = new Harvest(declared, device, outcome);
         state = new JobState(life, declared, restorer, outputs, device, schedule, harvest, files, outcome);
         state.madeFrom("workunit", info.initData().workunit());
         state.madeFrom("command line", Arguments.digest(arguments));
@@ -242,16 +238,16 @@ Harvest harvest = new Harvest(declared, device, outcome);
 
     @Override
     public Output output(String logicalName) {
- return files.output(logicalName);
- }
+        return files.output(logicalName);
+    }
 
- @Override
- public Path input(String logicalName) {
- return files.input(logicalName);
- }
+    @Override
+    public Path input(String logicalName) {
+        return files.input(logicalName);
+    }
 
- @Override
- public JobDevice device() {
+    @Override
+    public JobDevice device() {
         return device.get();
     }
 

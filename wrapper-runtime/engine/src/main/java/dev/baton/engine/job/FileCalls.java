@@ -1,12 +1,12 @@
 package dev.baton.engine.job;
 
-import dev.baton.engine.client.Slot;
-import java.nio.file.Path;
-import dev.baton.Output;
-import java.util.List;
-import dev.baton.engine.io.Disk;
 import dev.baton.BatonException;
 import dev.baton.JobStopped;
+import dev.baton.Output;
+import dev.baton.engine.client.Slot;
+import dev.baton.engine.io.Disk;
+import java.nio.file.Path;
+import java.util.List;
 
 /** The calls by which an app reaches its files. An error in one ends the job. */
 final class FileCalls {
@@ -51,7 +51,8 @@ final class FileCalls {
     }
 
     void writeHits() {
-        hits.forEach(list -> list.file().ifPresent(name -> output(name, Outputs.Kind.HITS).write(list::writeTo)));
+        hits.forEach(list ->
+                list.file().ifPresent(name -> output(name, Outputs.Kind.HITS).write(list::writeTo)));
     }
 
     private Output output(String logicalName, Outputs.Kind kind) {

@@ -1,15 +1,11 @@
 package dev.baton.engine.job;
 
-import java.io.OutputStream;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.Hits;
 import dev.baton.Message;
-import dev.baton.Output;
 import dev.baton.engine.checkpoint.Payload;
 import dev.baton.engine.checkpoint.Section;
 import dev.baton.engine.checkpoint.Staging;
@@ -17,6 +13,7 @@ import dev.baton.engine.device.GpuArray;
 import dev.baton.engine.device.JobDevice;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.lang.reflect.Array;
@@ -24,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +43,8 @@ final class HitList<A> implements Hits<A>, Section {
         }
     }
 
+    private static final int MAX_MARGIN = 65_536;
+
     private final String name;
     private final ElementType<A> type;
     private final int capacity;
@@ -54,7 +54,7 @@ final class HitList<A> implements Hits<A>, Section {
     private final Runnable beforeReading;
     private final HitRecords records;
 
-    /** Each has twice the capacity, so that a kernel that does not test its index has a margin. */
+    /** Each has a margin beyond the capacity, for a kernel that does not test its index. */
     private final GpuArray<A> filling;
 
     private final GpuArray<A> filled;
@@ -87,8 +87,8 @@ final class HitList<A> implements Hits<A>, Section {
         this.outcome = outcome;
         this.beforeReading = beforeReading;
         records = new HitRecords(type, width);
-        filling = device.array(type, 2L * capacity * width);
-        filled = device.array(type, 2L * capacity * width);
+        filling = device.array(type, ((long) capacity + Math.min(capacity, MAX_MARGIN)) * width);
+        filled = device.array(type, filling.count());
         values = filling.head((long) capacity * width);
         fillingCount = device.array(ElementType.INT, 1);
         filledCount = device.array(ElementType.INT, 1);
@@ -140,7 +140,7 @@ final class HitList<A> implements Hits<A>, Section {
 
     @Override
     public Hits<A> withoutFile() {
-life.requireDeclaring();
+        life.requireDeclaring();
         format = null;
         return this;
     }
@@ -165,7 +165,7 @@ life.requireDeclaring();
         long found = Integer.toUnsignedLong(ByteBuffer.wrap(filledCount.readFinished(1))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .getInt());
-        if (found > 2L * capacity && marginIsUsedUp()) {
+        if (found > filled.count() / width && marginIsUsedUp()) {
             throw outcome.fail(
                     Message.of(new Fill(name, found, capacity) + ". The kernel wrote past the end of the array:"
                             + " have it test that the index is below the capacity, or raise that"));

@@ -1,12 +1,10 @@
 package dev.baton.engine.job;
 
-
 import dev.baton.AppendedOutput;
 import dev.baton.BatonException;
 import dev.baton.DeviceArray;
 import dev.baton.ElementType;
 import dev.baton.Hits;
-import dev.baton.Output;
 import dev.baton.State;
 import dev.baton.engine.checkpoint.Section;
 import dev.baton.engine.device.GpuArray;
@@ -15,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** {@link State}: takes an app's declarations, until it asks for them to be restored. */
 @SuppressWarnings("try") // A turn is only held.
@@ -28,7 +25,7 @@ final class JobState implements State {
     private final SaveSchedule schedule;
     private final JobOutcome outcome;
     private final Harvest harvest;
-private final FileCalls files;
+    private final FileCalls files;
     private final List<BooleanSupplier> checks = new ArrayList<>();
     private boolean resumed;
 
@@ -39,8 +36,10 @@ private final FileCalls files;
             Outputs outputs,
             LazyDevice device,
             SaveSchedule schedule,
-            Harvest harvest, FileCalls files, JobOutcome outcome) {
-this.files = files;
+            Harvest harvest,
+            FileCalls files,
+            JobOutcome outcome) {
+        this.files = files;
         this.harvest = harvest;
         this.life = life;
         this.declared = declared;
@@ -128,8 +127,6 @@ this.files = files;
         harvest.flush();
     }
 
-    
-
     @Override
     public <A> A host(String name, A array) {
         declare(name, HostSections.array(name, array));
@@ -156,7 +153,7 @@ this.files = files;
         if (life.phase() == LifeCycle.Phase.DECLARING) {
             declare(() -> {
                 files.nameHits();
-resumed = outcome.attempt("The task's state cannot be read or written", restorer::restore);
+                resumed = outcome.attempt("The task's state cannot be read or written", restorer::restore);
                 life.restored();
                 if (!resumed && (!checks.isEmpty() || harvest.any())) {
                     // A failed check, or too many hits, needs something to go back to.

@@ -1,6 +1,5 @@
 package dev.baton.engine.job;
 
-
 import dev.baton.BatonException;
 import dev.baton.Output;
 import dev.baton.engine.client.Slot;
@@ -28,10 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class Outputs {
     enum Kind {
         WHOLE,
-APPENDED,
-/** Written whole, but by Baton, so the app may not write it too. */
-HITS
-}
+        APPENDED,
+        /** Written whole, but by Baton, so the app may not write it too. */
+        HITS
+    }
 
     private record Named(String name, Kind kind) {}
 

@@ -1,27 +1,58 @@
 // Sums, minima and maxima for Reductions.java. After a change, make reduce.ptx again with scripts/reduce-ptx.
-// Floating-point numbers are handled as their bits, so it does not matter whether a device has doubles or denormals.
+// It uses integers, and additions of floats, which every device rounds alike. It needs neither doubles nor denormals.
 #define CHUNK 1024
 
-// A sum is (out[0] + out[1] / 2^53) * 2^out[2]. Every number is scaled to the exponent of the chunk's largest.
+// A sum is (out[0] + out[1] / 2^53) * 2^out[2]. Every number is scaled to one exponent, the top, which none
+// of the chunk's exceeds.
 #define NOT_FINITE LONG_MAX
 
+// Adding 1.5 * 2^23 units rounds a number to whole units, and leaves their count in the low bits. This takes them away.
+static uint take(float *rest, float units) {
+    float rounded = *rest + units;
+    *rest -= rounded - units;
+    return as_uint(rounded) - as_uint(units);
+}
+
+// Adds a number below 2^20 to sums of units of 1, 2^-21 and 2^-42.
+static void add(uint *parts, float rest) {
+    parts[0] += take(&rest, 0x1.8p23f);
+    parts[1] += take(&rest, 0x1.8p2f);
+    parts[2] += take(&rest, 0x1.8p-19f);
+}
+
+// A number times 2^(146 - top). From a top of 64 on, a denormal is too small to count.
+static float scale(uint bits, int top) { return as_float(bits) * as_float((273 - top) << 23); }
+
+// The same for a lower top, with no arithmetic on a denormal.
+static float scale_tiny(uint bits, int top) {
+    int exponent = bits >> 23 & 255, mantissa = (bits & 0x7fffff) | (exponent ? 0x800000 : 0);
+    return ((int) bits < 0 ? -mantissa : mantissa) * as_float(((exponent ? exponent : 1) - top + 123) << 23);
+}
+
+// The bits of the larger magnitude.
+static int larger(int magnitude, uint bits) {
+    int its = bits & INT_MAX;
+    return its > magnitude ? its : magnitude;
+}
+
 static void sum_floats(global const uint *bits, int count, global long *out) {
-    uint largest = 0;
+    // The first few numbers suggest the largest exponent, so that one pass over the memory is usually enough.
+    int guess = 64 << 23, largest = 0;
+    for (int i = 0; i < count && i < 16; i++) guess = larger(guess, bits[i]);
+    int top = guess >> 23 < 248 ? (guess >> 23) + 6 : 254;
+    uint parts[3] = {0, 0, 0};
     for (int i = 0; i < count; i++) {
-        uint size = bits[i] & INT_MAX;
-        largest = size > largest ? size : largest;
+        largest = larger(largest, bits[i]);
+        add(parts, scale(bits[i], top));
     }
-    uint top = largest >> 23 ? largest >> 23 : 1;
-    long sum = 0;
-    for (int i = 0; i < count; i++) {
-        uint exponent = bits[i] >> 23 & 255, below = top - (exponent ? exponent : 1);
-        ulong mantissa = (bits[i] & 0x7fffff) | (exponent ? 0x800000 : 0);
-        // 24 bits, 29 more for precision, and 10 for the count.
-        long scaled = mantissa << 29 >> (below < 63 ? below : 63);
-        sum += (int) bits[i] < 0 ? -scaled : scaled;
+    if (largest >> 23 > top || (largest >> 23 < 64 && largest > 0)) {
+        top = largest >> 23 ? largest >> 23 : 1;
+        parts[0] = parts[1] = parts[2] = 0;
+        for (int i = 0; i < count; i++) add(parts, top < 64 ? scale_tiny(bits[i], top) : scale(bits[i], top));
     }
-    out[0] = sum;
-    out[2] = top == 255 ? NOT_FINITE : (long) top - 127 - 23 - 29;
+    out[0] = (int) parts[0] * (1L << 21) + (int) parts[1];
+    out[1] = (int) parts[2] * (1L << 32);
+    out[2] = top == 255 ? NOT_FINITE : top - 146 - 21;
 }
 
 static void sum_doubles(global const ulong *bits, int count, global long *out) {
