@@ -168,8 +168,8 @@
                 junit.jupiter.execution.parallel.enabled = true
                 junit.jupiter.execution.parallel.mode.default = concurrent
                 junit.jupiter.execution.parallel.config.strategy = fixed
-                junit.jupiter.execution.parallel.config.fixed.parallelism = 4
-                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 5
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 5
               </configurationParameters>
             </properties>
           </configuration>
@@ -221,6 +221,10 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
+          <additionalJOptions>
+            <option>-J-XX:TieredStopAtLevel=1</option>
+            <option>-J-XX:+UseSerialGC</option>
+          </additionalJOptions>
           <detectOfflineLinks>false</detectOfflineLinks>
         </configuration>
         <executions>

@@ -9,6 +9,12 @@
   <artifactId>wrapper-runtime</artifactId>
   <description>What an app depends on to run and to be tested. Its build makes the distribution, and its tests run that.</description>
 
+  <properties>
+    <baton.lib>${project.build.directory}/baton/lib</baton.lib>
+    <baton.testkit.jars>${baton.lib}/baton/engine.jar${path.separator}${baton.lib}/baton/jna.jar</baton.testkit.jars>
+    <baton.testkit.archive>${project.build.directory}/test-apps.jsa</baton.testkit.archive>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
@@ -90,10 +96,37 @@
               </arguments>
             </configuration>
           </execution>
+          <!-- The tests' apps start as a package's do. Those of the other modules start on a plain class path. -->
+          <execution>
+            <id>class-archive-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <outputFile>${baton.testkit.archive}.log</outputFile>
+              <arguments>
+                <argument>-Xshare:dump</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-XX:SharedClassListFile=${baton.lib}/baton/app-classes.txt</argument>
+                <argument>-XX:SharedArchiveFile=${baton.testkit.archive}</argument>
+                <argument>-classpath</argument>
+                <argument>${baton.testkit.jars}</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <baton.testkit.jars>${baton.testkit.jars}</baton.testkit.jars>
+            <baton.testkit.archive>${baton.testkit.archive}</baton.testkit.archive>
+            <baton.testkit.libraries>${baton.lib}</baton.testkit.libraries>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

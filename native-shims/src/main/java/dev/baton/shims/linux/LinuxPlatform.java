@@ -59,6 +59,15 @@ public final class LinuxPlatform implements Platform {
         }
     }
 
+    /** The JDK reads every process of the computer for this. */
+    @Override
+    public List<Long> withDescendants(ProcessHandle process) throws IOException {
+        Proc root = Proc.of((int) process.pid());
+        return Proc.withDescendants(root == null ? List.of() : List.of(root)).stream()
+                .map(proc -> (long) proc.pid())
+                .toList();
+    }
+
     @Override
     public long virtualSize(long pid) throws IOException {
         return Proc.size(pid, "VmSize");

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** The operating system's services that the JDK does not offer. */
 public interface Platform {
@@ -127,6 +128,13 @@ public interface Platform {
     /** Starts a process that belongs to no family. It has no input, its output is discarded and its errors are logged. */
     Launched launch(List<String> command, Map<String, Optional<String>> environment, Path directory, Path log)
             throws IOException;
+
+    /** The ids of a process and of all its descendants. */
+    default List<Long> withDescendants(ProcessHandle process) throws IOException {
+        return Stream.concat(Stream.of(process), process.descendants())
+                .map(ProcessHandle::pid)
+                .toList();
+    }
 
     /** The address space that a process has reserved, in bytes; 0 if it has gone, and where that is not counted as swap. */
     long virtualSize(long pid) throws IOException;

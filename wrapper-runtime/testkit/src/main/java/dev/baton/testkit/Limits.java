@@ -84,9 +84,9 @@ final class Limits {
         if (virtualLimit == 0) {
             return Optional.empty();
         }
-        long size = virtualSize(job);
-        for (ProcessHandle process : job.descendants().toList()) {
-            size += virtualSize(process);
+        long size = 0;
+        for (long pid : platform.withDescendants(job)) {
+            size += virtualSize(pid);
         }
         looksOverSize = size > virtualLimit ? looksOverSize + 1 : 0;
         return looksOverSize < SIZE_LOOKS
@@ -97,9 +97,9 @@ final class Limits {
                                 + ", and the computer's swap allows " + Text.size(virtualLimit)));
     }
 
-    private long virtualSize(ProcessHandle process) throws IOException {
-        long size = platform.virtualSize(process.pid());
-        return swap.isEmpty() && platform.hasLoaded(process.pid(), NOT_THE_APPS_DOING) ? 0 : size;
+    private long virtualSize(long pid) throws IOException {
+        long size = platform.virtualSize(pid);
+        return swap.isEmpty() && platform.hasLoaded(pid, NOT_THE_APPS_DOING) ? 0 : size;
     }
 
     /** As a client counts it: the plain files in the slot that it can reach, and the outputs. */
