@@ -21,7 +21,7 @@ final class Bench {
     static final Path WRAPPER = BIN.resolve("baton-wrapper");
     static final String TRUE = "<task><application>true</application></task>\n";
     private static final List<String> SECTIONS =
-            List.of("package", "start", "control", "idle", "zip", "launch", "state", "growth", "tool");
+            List.of("package", "start", "control", "idle", "zip", "launch", "state", "growth", "tasks", "tool");
 
     final Path work;
     private int directories;
@@ -56,6 +56,7 @@ final class Bench {
                 case "launch" -> new LaunchBench(bench, table).run();
                 case "state" -> new StateBench(bench, table).run();
                 case "growth" -> new GrowthBench(bench, table).run();
+                case "tasks" -> new KernelTaskBench(bench, table).run();
                 default -> new ToolBench(bench, table).run();
             }
             table.print(section);

@@ -79,11 +79,11 @@ final class ArgumentParser {
     }
 
     private Argument literal(String word, boolean field) {
-        String wanted = field ? "" : "a buffer " + named.keySet() + ", $NAME, ";
         return new Argument.Fixed(Literal.parse(word)
                 .orElseThrow(() -> Tags.error(
                         cursor.line,
-                        (field ? "the field " : "the argument ") + Cursor.quote(word) + " is not " + wanted
+                        (field ? "the field " : "the argument ") + Cursor.quote(word) + " is not "
+                                + (field ? "" : "a buffer " + named.keySet() + ", $NAME, ")
                                 + "a number such as 3, 3u, 3L, 0.2f or 0.2, a vector such as int2(3, 4) or a struct in { }"
                                 + (scope.params().containsKey(word)
                                         ? ": write $" + word + " for the parameter"

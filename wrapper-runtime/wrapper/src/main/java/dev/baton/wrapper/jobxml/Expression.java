@@ -21,8 +21,11 @@ import java.util.StringJoiner;
  * @param allowed the values that make sense for that
  */
 public record Expression(int line, String text, Node root, List<String> names, String role, Interval allowed) {
-    /** How many intervals {@link #verify} looks at. It is enough to try every one of 50,000 values by itself. */
-    private static final int EFFORT = 100_000;
+    /** A span of up to this many values is always decided, if need be one by one. That costs far less than its steps. */
+    private static final BigInteger SHORT_SPAN = BigInteger.valueOf(50_000);
+
+    /** How many parts of a longer span are looked at. Closing in on one bad value takes at most 130. */
+    private static final int EFFORT = 2_000;
 
     /** A part of an expression. */
     sealed interface Node {}
@@ -99,7 +102,8 @@ public record Expression(int line, String text, Node root, List<String> names, S
     public void verify(Map<String, BigInteger> values, String variable, Interval span) {
         Map<String, BigInteger> point = new HashMap<>(values);
         Deque<Interval> open = new ArrayDeque<>(List.of(span));
-        for (int effort = 0; effort < EFFORT && !open.isEmpty(); effort++) {
+        boolean isShort = span.most().subtract(span.least()).compareTo(SHORT_SPAN) < 0;
+        for (int effort = 0; (isShort || effort < EFFORT) && !open.isEmpty(); effort++) {
             Interval part = open.removeFirst();
             if (part.isSingle() || !names.contains(variable)) {
                 point.put(variable, part.least());
@@ -126,12 +130,37 @@ public record Expression(int line, String text, Node root, List<String> names, S
         if (node instanceof Operation operation) {
             Optional<Interval> left = bounds(operation.left(), values, variable, span);
             Optional<Interval> right = bounds(operation.right(), values, variable, span);
-            return left.isEmpty() || right.isEmpty()
-                    ? Optional.empty()
-                    : operation.operator().bounds(left.get(), right.get());
+            if (left.isEmpty() || right.isEmpty()) {
+                return Optional.empty();
+            }
+            Optional<Interval> result = operation.operator().bounds(left.get(), right.get());
+            boolean divides = result.isPresent()
+                    && operation.operator() == Operator.REMAINDER
+                    && right.get().isSingle()
+                    && factor(operation.left(), values, variable)
+                                    .remainder(right.get().least())
+                                    .signum()
+                            == 0;
+            return divides ? Optional.of(Interval.only(BigInteger.ZERO)) : result;
         }
         return Optional.of(
                 node instanceof Name name && name.name().equals(variable) ? span : Interval.only(value(node, values)));
+    }
+
+    /** A number that divides the node's value, whatever the variable's. No part of the node may be able to fail. */
+    private static BigInteger factor(Node node, Map<String, BigInteger> values, String variable) {
+        if (!(node instanceof Operation operation)) {
+            return node instanceof Name name && name.name().equals(variable) ? BigInteger.ONE : value(node, values);
+        }
+        BigInteger left = factor(operation.left(), values, variable);
+        BigInteger right = factor(operation.right(), values, variable);
+        return switch (operation.operator()) {
+            case MULTIPLY -> left.multiply(right);
+            case ROUND_UP -> right;
+            case SHIFT_LEFT -> left;
+            case ADD, SUBTRACT, REMAINDER, MIN, MAX -> left.gcd(right);
+            case DIVIDE, SHIFT_RIGHT -> BigInteger.ONE;
+        };
     }
 
     /** Its value, and how that came about. */

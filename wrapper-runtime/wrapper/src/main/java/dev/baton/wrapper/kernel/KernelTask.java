@@ -22,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Runs a {@code <kernel_task>}. */
 public final class KernelTask implements Baton.App {
@@ -121,12 +119,18 @@ public final class KernelTask implements Baton.App {
         } catch (IllegalArgumentException e) {
             throw KernelSpec.error(list.line(), String.valueOf(e.getMessage()));
         }
-        if (!list.type().isUnsigned()) {
-            hits.lines(hit -> IntStream.range(0, width)
-                    .mapToObj(index -> String.valueOf(Array.get(hit, index)))
-                    .collect(Collectors.joining(" ")));
+        if (!list.type().isUnsigned() && !list.type().isReal()) {
+            hits.lines(KernelTask::signed);
         }
         arrays.put(list.name(), hits.values());
         arrays.put(KernelSpec.counterOf(list.name()), hits.counter());
+    }
+
+    private static String signed(Object hit) {
+        StringBuilder line = new StringBuilder();
+        for (int i = 0; i < Array.getLength(hit); i++) {
+            line.append(i == 0 ? "" : " ").append(Array.getLong(hit, i));
+        }
+        return line.toString();
     }
 }

@@ -48,6 +48,13 @@ class ExpressionTest {
         assertThatThrownBy(() -> parse("$(" + "1+".repeat(100_000))).hasMessageContaining("500 characters");
     }
 
+    @ParameterizedTest
+    @CsvSource({"'roundup(STEP % 100, 64)', true", "STEP * 16 * 4 + 128, true", "STEP * 64 + 32, false"})
+    void wholeGroupsAreSeenWithoutTryingEachStep(String size, boolean whole) {
+        Expression remainder = parse("$(" + size + ")").multipleOf(parse("$(64)"), "x");
+        assertThat(remainder.holds(Map.of(), "STEP", Interval.of(0, 1L << 50))).isEqualTo(whole);
+    }
+
     private static String random(Random random, int depth) {
         if (depth == 0) {
             return List.of("STEP", "STEP", "3", "-5", "40", "0x4000000000000000")
