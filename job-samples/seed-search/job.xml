@@ -2,7 +2,7 @@
 <job_desc>
   <kernel_task>
     <param name="first" type="ulong" default="0"/>
-    <param name="count" type="ulong" default="4e9"/>
+    <param name="count" type="ulong" default="1e9"/>
     <param name="zeros" type="int" default="6"/>
     <source>seeds.cl</source>
     <build_options>-DZEROS=$zeros</build_options>

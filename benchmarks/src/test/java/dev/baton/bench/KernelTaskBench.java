@@ -100,7 +100,9 @@ final class KernelTaskBench {
     /** The task stops after its first step, so the time is that of the check. */
     private String irregularSizes() {
         return "<steps>1e7</steps><stop_when buffer='cells'/>"
-                + repeat(10 * scale, i -> launch("add", "$(STEP - STEP / K * K + 1)".replace("K", "" + (i + 2)), "cells 1"));
+                + repeat(
+                        10 * scale,
+                        i -> launch("add", "$(STEP - STEP / K * K + 1)".replace("K", "" + (i + 2)), "cells 1"));
     }
 
     private String manyPrograms() {

@@ -69,6 +69,8 @@ class CommandsIT {
         assertThat(new int[] {check.status(), pack.status()}).containsOnly(1);
 
         ProcessBuilder noDevice = Tool.command(directory, "check", folder);
+        // By a relative path, which must not leave the compiling process without its classes.
+        noDevice.command(directory.relativize(Tool.BIN.resolve("baton")).toString(), "check", "job");
         noDevice.environment().put("OCL_ICD_VENDORS", folder.toString());
         assertThat(Tool.run(noDevice).succeeded().out()).contains("note: [k.cl] was not compiled");
         assertThat(folder.toFile().list()).containsOnly("k.cl", "job.xml");

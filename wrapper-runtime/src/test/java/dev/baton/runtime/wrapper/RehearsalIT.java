@@ -102,15 +102,18 @@ class RehearsalIT {
                 .doesNotContain("FAILED: count", "FAILED: near", "FAILED: tiled", "Identical");
     }
 
+    /** It converges at about 1% of its most steps, so the moves must be placed by how far it really gets. */
     @Test
     void aDeviceBoundJobStartsOverInAMoveButKeepsItsWorkThereAndBack() throws Exception {
         Path job = job("""
-                <kernel_task><source>k.cl</source><device_bound/><steps>1200</steps>
-                <buffer name="sum" type="long" count="1" output="out"/><launch kernel="add" global="1" args="sum $STEP"/>
+                <kernel_task><source>k.cl</source><device_bound/><steps>100000</steps>
+                <buffer name="done" type="int" count="1"/><stop_when buffer="done" every="50"/>
+                <buffer name="sum" type="long" count="1" output="out"/><launch kernel="add" global="1" args="sum done $STEP"/>
                 """ + KernelTaskIT.SPIN + "</kernel_task>");
         Files.writeString(
                 job.resolve("k.cl"),
-                KernelTaskIT.SPIN_SOURCE + "kernel void add(global long *sum, long step) { *sum += step; }");
+                KernelTaskIT.SPIN_SOURCE
+                        + "kernel void add(global long *sum, global int *done, long step) { *sum += step; *done = step > 1150; }");
         Path saved = directory.resolve("measured");
         assertThat(rehearse(0, job, "--save", saved.toString()))
                 .contains("move, starting over at", "move there and back at", "Identical to the unbroken run: out");

@@ -1,9 +1,11 @@
 package dev.baton.engine.io;
 
 import dev.baton.shims.os.Platform;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Starts more JVMs like this one. */
 public final class Jvm {
@@ -47,7 +49,16 @@ public final class Jvm {
         options.addAll(
                 main.getModule().isNamed()
                         ? List.of("-m", main.getModule().getName() + "/" + main.getName())
-                        : List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+                        : List.of("-cp", absoluteClassPath(), main.getName()));
         return options;
+    }
+
+    /** The other JVM may start in another directory. */
+    private static String absoluteClassPath() {
+        StringJoiner path = new StringJoiner(File.pathSeparator);
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            path.add(new File(entry).getAbsolutePath());
+        }
+        return path.toString();
     }
 }

@@ -13,7 +13,7 @@ import java.util.Properties;
  *
  * @param device where the unbroken run was
  * @param seconds how long that run took
- * @param cpuShare its CPU time over that time
+ * @param cpuShare how much of a core it kept busy
  * @param deviceMemory what its arrays took on the device; 0 if that is not known
  * @param commandLine the workunit's
  */

@@ -7,7 +7,6 @@ import dev.baton.shims.os.Platform;
 import dev.baton.testkit.Exit;
 import dev.baton.testkit.Exit.Verdict;
 import dev.baton.testkit.Place;
-import dev.baton.testkit.Report;
 import dev.baton.tool.compare.Rules;
 import dev.baton.wrapper.kernel.KernelTask;
 import java.io.IOException;
@@ -63,9 +62,8 @@ public final class Rehearsal {
     private final List<Event> events = new ArrayList<>();
     private final Set<String> unstable = new HashSet<>();
     private Reference reference = new Reference(Rules.EXACT, Map.of());
-    private double seconds;
+    private Pace pace = new Pace(0, List.of());
     private long disk;
-    private boolean steadyProgress;
 
     public Rehearsal(
             Workunit workunit,
@@ -94,12 +92,7 @@ public final class Rehearsal {
                 reference = new Reference(rules, first.results.files());
                 problems.addAll(reference.problems());
             }
-            seconds = first.seconds();
-            steadyProgress = first.client.reports().stream()
-                            .mapToDouble(Report::fraction)
-                            .distinct()
-                            .count()
-                    > 4;
+            pace = Pace.of(first.seconds(), first.client.reports());
             if (problems.isEmpty()) {
                 interruptAndMove();
                 if (first.compiledOpenCl()) {
@@ -109,8 +102,8 @@ public final class Rehearsal {
             Measurements measured = new Measurements(
                     home.name(),
                     onGpu(),
-                    seconds,
-                    first.client.report().cpu() / seconds,
+                    pace.seconds(),
+                    first.cpuShare(),
                     first.memory(),
                     disk,
                     first.deviceMemory(),
@@ -182,7 +175,7 @@ public final class Rehearsal {
     private Trial startToBreak(String name) throws IOException {
         Trial trial = trial(name);
         trial.client
-                .set("checkpoint_period", Text.fixed(Math.min(60, Math.max(0.05, seconds / 12)), 3))
+                .set("checkpoint_period", Text.fixed(Math.min(60, Math.max(0.05, pace.seconds() / 12)), 3))
                 .environment(KernelTask.POISON, "1");
         trial.start(places.get(0));
         return trial;
@@ -205,7 +198,7 @@ public final class Rehearsal {
             finishAndCompare(trial, "interrupted");
             for (int i = 0; i < tried.size(); i++) {
                 Interruption stop = trial.interruptions().get(i);
-                events.add(new Event(tried.get(i), stop.progress(), stop.lostSeconds(seconds)));
+                events.add(new Event(tried.get(i), stop.progress(), stop.lostSeconds(pace.wholeSeconds())));
             }
         }
     }
@@ -223,7 +216,7 @@ public final class Rehearsal {
                 events.add(new Event(
                         move.startedOver() ? "move, starting over" : "move",
                         move.progress(),
-                        move.lostSeconds(seconds)));
+                        move.lostSeconds(pace.wholeSeconds())));
                 if (succeeded && move.lostEverything() && !trial.isDeviceBound(move)) {
                     problems.add(
                             "the job lost all its work in the move at " + Math.round(100 * move.progress())
@@ -242,7 +235,8 @@ public final class Rehearsal {
             if (restart(trial, 0.5, Trial.Stop.QUIT, name, places.get(1))) {
                 double left = trial.seconds();
                 trial.runUntil(() -> trial.hasAdvanced()
-                        || (!steadyProgress && trial.sinceFirstReport() >= Math.max(LEAST_SECONDS, seconds / 10)));
+                        || (!pace.steady()
+                                && trial.sinceFirstReport() >= Math.max(LEAST_SECONDS, pace.seconds() / 10)));
                 secondsAway = trial.seconds() - left;
                 if (!trial.client.running() && trial.waitsForItsDevice()) {
                     secondsAway = 0;
@@ -259,7 +253,7 @@ public final class Rehearsal {
                 double lost = legs.get(legs.size() - 1).tookUpWork()
                         ? out.unsavedSeconds() + secondsAway
                         : legs.stream()
-                                .mapToDouble(leg -> leg.lostSeconds(seconds))
+                                .mapToDouble(leg -> leg.lostSeconds(pace.wholeSeconds()))
                                 .sum();
                 events.add(new Event(name, out.progress(), lost));
             }
@@ -269,11 +263,11 @@ public final class Rehearsal {
     /** Lets the job get this far. Returns false, with a note, if it ends first. */
     private boolean reach(Trial trial, double share, String action) {
         // The clock also counts start-ups, in which an interruption tests little, so it is the second choice.
-        boolean reached = trial.runUntil(() -> trial.client.report().fraction() >= share
-                        || (!steadyProgress
+        boolean reached = trial.runUntil(() -> trial.client.report().fraction() >= pace.progressAt(share)
+                        || (!pace.steady()
                                 && trial.sinceFirstReport() >= LEAST_SECONDS
                                 && trial.client.report().fraction() == 0
-                                && trial.seconds() >= share * seconds))
+                                && trial.seconds() >= share * pace.seconds()))
                 && trial.client.report().fraction() < 1;
         if (!reached) {
             noteTooShort(action);

@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 /** One run of a job from start to finish, watched for what it uses and for what each interruption costs it. */
 final class Trial implements AutoCloseable {
     private static final long SAMPLE_NANOS = 200_000_000;
+    private static final double LEAST_WORK_SECONDS = 2;
     private static final long SUSPENSION_NANOS = 500_000_000;
 
     private static final Pattern DEVICE_MEMORY = Pattern.compile("device memory: (\\d{1,18}) bytes");
@@ -61,6 +62,8 @@ final class Trial implements AutoCloseable {
     private double seconds;
     private double checkpointAt;
     private double firstReportAt;
+    private double beforeWorkSeconds;
+    private double beforeWorkCpu;
     private long memory;
     private long disk;
 
@@ -176,6 +179,10 @@ final class Trial implements AutoCloseable {
         if (firstReportAt > seconds && !client.reports().isEmpty()) {
             firstReportAt = seconds;
         }
+        if (beforeWorkSeconds == 0 && client.report().fraction() > 0) {
+            beforeWorkSeconds = seconds;
+            beforeWorkCpu = client.report().cpu();
+        }
         if (client.report().checkpointCpu() > checkpointCpu) {
             checkpointCpu = client.report().checkpointCpu();
             checkpointAt = seconds;
@@ -199,6 +206,14 @@ final class Trial implements AutoCloseable {
     /** How long ago this start first reported; negative if it has not. */
     double sinceFirstReport() {
         return seconds - firstReportAt;
+    }
+
+    /** The CPU time of an unbroken run over its length. Compiling is left out where it can be, as a computer does it once. */
+    double cpuShare() {
+        double cpu = client.report().cpu();
+        return client.log().contains(": compiled in ") && seconds - beforeWorkSeconds >= LEAST_WORK_SECONDS
+                ? (cpu - beforeWorkCpu) / (seconds - beforeWorkSeconds)
+                : cpu / seconds;
     }
 
     long memory() {
