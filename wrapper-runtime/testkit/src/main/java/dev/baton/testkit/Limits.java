@@ -4,10 +4,9 @@ import dev.baton.engine.io.Disk;
 import dev.baton.engine.io.Text;
 import dev.baton.shims.os.Platform;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -114,7 +113,8 @@ final class Limits {
 
             @Override
             public FileVisitResult visitFileFailed(Path file, IOException problem) throws IOException {
-                if (problem instanceof NoSuchFileException || problem instanceof AccessDeniedException) {
+                // It has gone, may not be read, or on Windows is just being deleted.
+                if (problem instanceof FileSystemException) {
                     return FileVisitResult.CONTINUE;
                 }
                 throw problem;

@@ -67,8 +67,8 @@ final class ClassDataArchive {
         Map<String, Integer> archives = new LinkedHashMap<>();
         for (Training.Job job : Training.Job.of(launcher.kind())) {
             for (String line : Files.readAllLines(components.classesOf(job))) {
-                // Other lines describe the JDK's own lambdas and constants, in a form that differs between versions.
-                if (trainedOnIt || line.matches("[^@].*|@lambda-proxy dev/baton/.*|@lambda-form-invoker .*")) {
+                // A JVM passes over a class or a lambda that it lacks, but other lines differ between versions.
+                if (trainedOnIt || line.matches("([^@]|@lambda-proxy |@lambda-form-invoker ).*")) {
                     lines.add(line);
                 }
             }

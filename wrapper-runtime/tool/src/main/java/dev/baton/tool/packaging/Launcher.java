@@ -44,8 +44,9 @@ record Launcher(Kind kind, String mainClass, List<String> options, List<String> 
             "-Xms4m",
             "-Xmn2m",
             NO_LOGGING_SET_UP,
-            // JNA calls one constructor by reflection just often enough to have a class made for it.
+            // JNA uses reflection as it loads, which is not worth making classes for. The second is for later JDKs.
             "-Dsun.reflect.inflationThreshold=1000",
+            "-Djdk.reflect.useNativeAccessorOnly=true",
             "-XX:MaxDirectMemorySize=1g",
             "-XX:-MaxFDLimit",
             "-XX:+UnlockDiagnosticVMOptions",
