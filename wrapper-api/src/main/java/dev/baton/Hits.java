@@ -33,7 +33,7 @@ public interface Hits<A> {
 
     /**
      * The elements of all the hits, sorted by their first element, then their second and so on. Whole numbers sort as
-     * unsigned. It cannot be called inside the loop, where some are still on their way.
+     * unsigned. Inside the loop, only a phase that finds none of them may call it.
      */
     A read();
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.baton.Api;
 import dev.baton.Device;
 import dev.baton.ElementType;
+import dev.baton.Hits;
 import dev.baton.Job;
 import dev.baton.Kernel;
 import dev.baton.Phase;
@@ -38,10 +39,11 @@ class HitsIT extends CardHarness {
             }""".formatted(BURST);
 
     private static IntSupplier total;
+    private static Hits<long[]> hits;
 
     private static Kernel finder(Job job, int room, int burst) {
         var counts = job.state().padded("counts", ElementType.INT, 3, 3 + setting("PADDING"), array -> {});
-        var hits = job.state().hits("hits", ElementType.LONG, room).countedIn(counts.slice(2, 1));
+        hits = job.state().hits("hits", ElementType.LONG, room).countedIn(counts.slice(2, 1));
         hits.lines(hit -> hit[0] == 0 ? "" : "hit " + hit[0]);
         job.state().check(() -> counts.read()[2] == 0);
         Source source = Source.of("find.cl", FIND);
@@ -71,10 +73,21 @@ class HitsIT extends CardHarness {
 
     static void search(Job job) {
         Kernel find = finder(job, ROOM + setting("PADDING"), 1000);
-        job.loop(Phase.range(
-                        0, LAST, (from, count) -> find.over(count).set(0, from).launch())
-                .multipleOf(Math.max(1, setting("MULTIPLE")))
-                .atMost(setting("MOST")));
+        Phase.Slice slice = (from, count) -> {
+            find.over(count).set(0, from).launch();
+            if (setting("READ") > 0) {
+                hits.read();
+            }
+        };
+        job.loop(
+                Phase.range(0, LAST, slice)
+                        .multipleOf(Math.max(1, setting("MULTIPLE")))
+                        .atMost(setting("MOST")),
+                Phase.steps(
+                        1,
+                        step -> assertThat(hits.read())
+                                .hasSize(total.getAsInt())
+                                .isSorted()));
         assertThatThrownBy(() -> job.output("hits")).hasMessageContaining("would both be written");
         job.output("total").write("" + total.getAsInt());
     }
@@ -106,6 +119,16 @@ class HitsIT extends CardHarness {
                 .contains(
                         "hits has room for 64 hits at once, and got 500 in the smallest slice, of 500 from 2000000: raise its capacity");
         assertThat(client.slot().resolve("hits")).doesNotExist();
+    }
+
+    @Test
+    void hitsCannotBeReadInThePhaseThatFindsThem() throws Exception {
+        var client = app("search", Api.OPENCL)
+                .environment("MOST", "1000")
+                .environment("READ", "1")
+                .start();
+        assertThat(client.awaitExit().verdict()).isEqualTo(Exit.Verdict.ERROR);
+        assertThat(client.log()).contains("the hits hits were read in a phase that finds some");
     }
 
     @Test

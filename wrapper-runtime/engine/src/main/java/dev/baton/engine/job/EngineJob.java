@@ -97,7 +97,7 @@ public final class EngineJob implements Job {
         critical = new CriticalSections(session.stopDeadline());
         files = new FileCalls(slot, inputs, outputs, declared, life, outcome);
         Harvest harvest = new Harvest(declared, device, outcome);
-        state = new JobState(life, declared, restorer, outputs, device, schedule, harvest, files, outcome);
+        state = new JobState(life, declared, restorer, outputs, device, schedule, position, harvest, files, outcome);
         state.madeFrom("workunit", info.initData().workunit());
         state.madeFrom("command line", Arguments.digest(arguments));
         rollback = new Rollback(directory, restorer, outcome, log);

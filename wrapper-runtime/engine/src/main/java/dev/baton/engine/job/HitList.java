@@ -51,7 +51,8 @@ final class HitList<A> implements Hits<A>, Section {
     private final int width;
     private final LifeCycle life;
     private final JobOutcome outcome;
-    private final Runnable beforeReading;
+    private final Runnable collectAll;
+    private final Position position;
     private final HitRecords records;
 
     /** Each has a margin beyond the capacity, for a kernel that does not test its index. */
@@ -65,7 +66,11 @@ final class HitList<A> implements Hits<A>, Section {
     private DeviceArray<int[]> counter;
     private @Nullable Function<A, String> format;
 
-    /** {@code beforeReading} collects all the hits that are still on the device. */
+    // The last phases of the loop that found hits, and that read them.
+    private int foundIn = -1;
+    private int readIn = -1;
+
+    /** {@code collectAll} takes the hits that are still on the device, outside the loop. */
     HitList(
             String name,
             ElementType<A> type,
@@ -74,7 +79,8 @@ final class HitList<A> implements Hits<A>, Section {
             JobDevice device,
             LifeCycle life,
             JobOutcome outcome,
-            Runnable beforeReading) {
+            Position position,
+            Runnable collectAll) {
         if (capacity < 1 || width < 1 || (long) capacity * width > HitRecords.MAX_BYTES / type.bytes()) {
             throw new IllegalArgumentException("the hits " + name + " cannot have a capacity of " + capacity
                     + " and a width of " + width + ": both must be positive, and need no more than 1 GiB");
@@ -85,7 +91,8 @@ final class HitList<A> implements Hits<A>, Section {
         this.width = width;
         this.life = life;
         this.outcome = outcome;
-        this.beforeReading = beforeReading;
+        this.position = position;
+        this.collectAll = collectAll;
         records = new HitRecords(type, width);
         filling = device.array(type, ((long) capacity + Math.min(capacity, MAX_MARGIN)) * width);
         filled = device.array(type, filling.count());
@@ -147,11 +154,25 @@ final class HitList<A> implements Hits<A>, Section {
 
     @Override
     public A read() {
-        beforeReading.run();
+        if (life.phase() == LifeCycle.Phase.DECLARING) {
+            throw new IllegalStateException("the hits " + name + " cannot be read before the state is restored");
+        } else if (life.phase() == LifeCycle.Phase.LOOPING) {
+            readIn = position.phase();
+            refuseReadingWhileFinding();
+        } else {
+            collectAll.run();
+        }
         ByteBuffer sorted = records.sorted();
         A all = type.newArray(sorted.remaining() / type.bytes());
         type.decode(sorted, all, 0);
         return all;
+    }
+
+    private void refuseReadingWhileFinding() {
+        if (readIn == foundIn) {
+            throw outcome.fail(Message.of("the hits " + name
+                    + " were read in a phase that finds some, and so not all of them: read them in a later one"));
+        }
     }
 
     /** Queues taking the count of the batch that ends here. */
@@ -171,6 +192,10 @@ final class HitList<A> implements Hits<A>, Section {
                             + " have it test that the index is below the capacity, or raise that"));
         } else if (found > 0 && found <= capacity && !records.add(filled.readFinished((int) found * width))) {
             throw outcome.fail(Message.of("the hits " + name + " have passed the limit of 1 GiB"));
+        }
+        if (found > 0 && life.phase() == LifeCycle.Phase.LOOPING) {
+            foundIn = position.phase();
+            refuseReadingWhileFinding();
         }
         return new Fill(name, found, capacity);
     }

@@ -25,6 +25,7 @@ final class JobState implements State {
     private final SaveSchedule schedule;
     private final JobOutcome outcome;
     private final Harvest harvest;
+    private final Position position;
     private final FileCalls files;
     private final List<BooleanSupplier> checks = new ArrayList<>();
     private boolean resumed;
@@ -36,10 +37,12 @@ final class JobState implements State {
             Outputs outputs,
             LazyDevice device,
             SaveSchedule schedule,
+            Position position,
             Harvest harvest,
             FileCalls files,
             JobOutcome outcome) {
         this.files = files;
+        this.position = position;
         this.harvest = harvest;
         this.life = life;
         this.declared = declared;
@@ -109,22 +112,18 @@ final class JobState implements State {
         HitList<A> hits = declare(
                 "hits " + logicalName,
                 new HitList<>(
-                        logicalName, type, capacity, width, device.get(), life, outcome, this::beforeReadingHits));
+                        logicalName, type, capacity, width, device.get(), life, outcome, position, this::collectHits));
         declare(() -> declared.hits.add(hits));
         return hits;
     }
 
-    private void beforeReadingHits() {
-        if (life.phase() == LifeCycle.Phase.LOOPING || life.phase() == LifeCycle.Phase.DECLARING) {
-            throw new IllegalStateException("hits can be read after the loop, or after restore() by an app that polls");
-        }
-        try (LifeCycle.Turn turn = life.takeTurn("read()")) {
-            collectHits();
-        }
-    }
-
+    /** Takes the hits that are still on the device. The loop does that by itself. */
     void collectHits() {
-        harvest.flush();
+        if (harvest.any()) {
+            try (LifeCycle.Turn turn = life.takeTurn("collecting hits")) {
+                harvest.flush();
+            }
+        }
     }
 
     @Override
