@@ -1,6 +1,7 @@
 package dev.baton.device;
 
 import dev.baton.Api;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -32,6 +33,21 @@ public record DeviceInfo(
             return "intel_gpu";
         }
         return lower.contains("apple") ? "apple_gpu" : vendor;
+    }
+
+    // A record's own equals and hashCode take the JVM about 20 ms to set up, which every GPU job would pay.
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof DeviceInfo same && components().equals(same.components());
+    }
+
+    @Override
+    public int hashCode() {
+        return components().hashCode();
+    }
+
+    private List<Object> components() {
+        return List.of(fingerprint, gpu, vendor, platformIndex, index, memory, speed);
     }
 
     @Override

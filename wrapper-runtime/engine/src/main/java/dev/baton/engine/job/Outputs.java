@@ -57,7 +57,7 @@ final class Outputs {
         Named named = new Named(key(logicalName), kind);
         Path target = slot.target(logicalName).normalize();
         Named other = byTarget.putIfAbsent(target, named);
-        if (other != null && !other.equals(named)) {
+        if (other != null && (other.kind() != kind || !other.name().equals(named.name()))) {
             throw new BatonException(
                     "the results " + other.name() + " and " + logicalName + " would both be written to " + target);
         }
