@@ -100,24 +100,25 @@ public final class ElementType<A> {
      */
     public long bits(Number value) {
         ElementType<?> given = typeOf(value);
-        double real = value.doubleValue();
-        long whole = value.longValue();
-        boolean exact = given == this;
-        if (!exact && given != null) {
-            // 2^63 is the one double that survives being clamped to a long and converted back.
-            boolean both = (double) whole == real && (long) real == whole && real != 0x1p63;
-            exact = floating()
-                    ? (given.floating() || both) && (this == DOUBLE || Double.compare((double) (float) real, real) == 0)
-                    : (!given.floating() || both)
-                            && (this == LONG || whole >> (8 * bytes - 1) == -1 || whole >> (8 * bytes) == 0);
-        }
-        if (!exact) {
+        if (given != this && (given == null || !holds(value, given.floating()))) {
             throw new IllegalArgumentException("the type " + name + " cannot hold the "
                     + value.getClass().getSimpleName() + " " + value + " exactly");
         }
         return this == FLOAT
                 ? Float.floatToRawIntBits(value.floatValue())
-                : this == DOUBLE ? Double.doubleToRawLongBits(real) : whole;
+                : this == DOUBLE ? Double.doubleToRawLongBits(value.doubleValue()) : value.longValue();
+    }
+
+    private boolean holds(Number value, boolean givenFloating) {
+        double real = value.doubleValue();
+        long whole = value.longValue();
+        // 2^63 is the one double that survives being clamped to a long and converted back.
+        boolean both = (double) whole == real && (long) real == whole && real != 0x1p63;
+        if (floating()) {
+            return (givenFloating || both) && (this == DOUBLE || Double.compare((double) (float) real, real) == 0);
+        }
+        return (!givenFloating || both)
+                && (this == LONG || whole >> (8 * bytes - 1) == -1 || whole >> (8 * bytes) == 0);
     }
 
     /** The size of one element. */

@@ -4,7 +4,7 @@ import com.sun.jna.Native;
 import com.sun.jna.Platform;
 
 /**
- * The calls that are made at every step, on the addresses of JOCL's handles. JOCL converts each argument, and for a write
+ * Two calls on the addresses of JOCL's handles. JOCL is slow to convert a kernel's argument, and for a write
  * that does not block it starts a thread that does, in which some drivers spin.
  */
 final class ClCalls {
@@ -15,9 +15,6 @@ final class ClCalls {
     private ClCalls() {}
 
     static native int clSetKernelArg(long kernel, int index, long size, long value);
-
-    static native int clEnqueueNDRangeKernel(
-            long queue, long kernel, int axes, long offset, long global, long local, int waits, long list, long event);
 
     static native int clEnqueueWriteBuffer(
             long queue, long buffer, int blocking, long offset, long size, long from, int waits, long list, long event);

@@ -11,30 +11,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jocl.CL;
+import org.jocl.CLException;
 import org.jocl.Sizeof;
 import org.jocl.cl_kernel;
 import org.jspecify.annotations.Nullable;
 
-/** An OpenCL kernel. Its sizes lie ready in native memory, so a launch converts nothing. */
+/** An OpenCL kernel. Its calls are made at every step, so each goes through whichever binding is quicker for it. */
 final class ClFunction implements GpuFunction {
-    // Places in the native memory: three sizes of three axes each, and the argument that is being set.
-    private static final int GLOBAL = 0;
-    private static final int LOCAL = 24;
-    private static final int OFFSET = 48;
-    private static final int VALUE = 72;
-
     private final ClContext owner;
     private final cl_kernel kernel;
-    private final ByteBuffer memory =
-            ByteBuffer.allocateDirect(VALUE + Long.BYTES).order(ByteOrder.nativeOrder());
-    private final long address = NativeBlock.addressOf(memory);
+    private final ByteBuffer scalar = ByteBuffer.allocateDirect(Long.BYTES).order(ByteOrder.nativeOrder());
+    private final long scalarAddress = NativeBlock.addressOf(scalar);
 
     /** The slices by argument. Arguments with the same part share one, so that each sees what the other writes. */
     private final Map<Integer, ClSlice> slices = new HashMap<>();
 
-    private int axes;
-    private long localAddress;
-    private long offsetAddress;
+    private long[] global = {1};
+    private long @Nullable [] local;
+    private long @Nullable [] offset;
 
     ClFunction(ClContext owner, cl_kernel kernel) {
         this.owner = owner;
@@ -64,11 +58,11 @@ final class ClFunction implements GpuFunction {
     }
 
     @Override
-    public void setSlice(int index, GpuMemory buffer, long offset, long bytes) {
+    public void setSlice(int index, GpuMemory buffer, long start, long bytes) {
         ClSlice slice = slices.values().stream()
-                .filter(other -> other.is((ClMemory) buffer, offset, bytes))
+                .filter(other -> other.is((ClMemory) buffer, start, bytes))
                 .findAny()
-                .orElseGet(() -> new ClSlice(owner, (ClMemory) buffer, offset, bytes));
+                .orElseGet(() -> new ClSlice(owner, (ClMemory) buffer, start, bytes));
         setScalar(index, Sizeof.cl_mem, slice.argument.handle.getNativePointer());
         closeIfUnused(slices.put(index, slice));
     }
@@ -81,8 +75,8 @@ final class ClFunction implements GpuFunction {
 
     @Override
     public void setScalar(int index, int bytes, long bits) {
-        memory.putLong(VALUE, bits);
-        set(index, bytes, address + VALUE);
+        scalar.putLong(0, bits);
+        set(index, bytes, scalarAddress);
     }
 
     @Override
@@ -106,18 +100,10 @@ final class ClFunction implements GpuFunction {
     }
 
     @Override
-    public void setSize(long[] global, long @Nullable [] local, long @Nullable [] offset) {
-        axes = global.length;
-        put(GLOBAL, global);
-        localAddress = local == null ? 0 : put(LOCAL, local);
-        offsetAddress = offset == null ? 0 : put(OFFSET, offset);
-    }
-
-    private long put(int place, long[] sizes) {
-        for (int axis = 0; axis < sizes.length; axis++) {
-            memory.putLong(place + Long.BYTES * axis, sizes[axis]);
-        }
-        return address + place;
+    public void setSize(long[] newGlobal, long @Nullable [] newLocal, long @Nullable [] newOffset) {
+        global = newGlobal;
+        local = newLocal;
+        offset = newOffset;
     }
 
     @Override
@@ -126,18 +112,13 @@ final class ClFunction implements GpuFunction {
         if (used != null) {
             used.forEach(ClSlice::beforeLaunch);
         }
-        owner.check(
-                ClCalls.clEnqueueNDRangeKernel(
-                        owner.queue.getNativePointer(),
-                        kernel.getNativePointer(),
-                        axes,
-                        offsetAddress,
-                        address + GLOBAL,
-                        localAddress,
-                        0,
-                        0,
-                        0),
-                "clEnqueueNDRangeKernel");
+        int code;
+        try {
+            code = CL.clEnqueueNDRangeKernel(owner.queue, kernel, global.length, offset, global, local, 0, null, null);
+        } catch (CLException e) {
+            code = e.getStatus();
+        }
+        owner.check(code, "clEnqueueNDRangeKernel");
         if (used != null) {
             used.forEach(ClSlice::afterLaunch);
         }

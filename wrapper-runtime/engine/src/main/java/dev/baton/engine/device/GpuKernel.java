@@ -95,7 +95,10 @@ final class GpuKernel implements Kernel {
     private void put(int index, Object argument) {
         Object old = settings.get(ARGUMENTS + index);
         if (old == null
-                || (old != argument && !(argument instanceof Number && old.getClass() == argument.getClass()))) {
+                || (old != argument
+                        && !(argument != null
+                                && old.getClass() == argument.getClass()
+                                && argument instanceof Number))) {
             signature.check(index, argument);
         }
         if (settings.set(ARGUMENTS + index, argument)) {
@@ -221,7 +224,10 @@ final class GpuKernel implements Kernel {
 
     private void bind(FunctionPool.Loan instance, int index, Object argument) {
         GpuFunction function = instance.function;
-        if (argument instanceof Number number) {
+        if (argument instanceof Long number) {
+            // The usual argument to change at every step.
+            function.setScalar(index, Long.BYTES, number);
+        } else if (argument instanceof Number number) {
             ElementType<?> type = ElementType.ofNumber(number).orElseThrow();
             function.setScalar(index, type.bytes(), type.bits(number));
         } else if (argument instanceof Local memory) {

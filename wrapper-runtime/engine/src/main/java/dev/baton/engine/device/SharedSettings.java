@@ -8,17 +8,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A kernel's sizes and arguments, each in a numbered place. Setting and launching are separate calls, so two threads
  * that share a kernel could launch with each other's values. This remembers what each thread has set since its own last
- * launch, so that such a launch is refused.
+ * launch, so that such a launch is refused. While one thread has the kernel to itself, that takes a number for each place.
  */
 final class SharedSettings {
     private final @Nullable Object[] values;
-    private @Nullable Map<Thread, @Nullable Object[]> ofOtherThreads;
+
+    /** For each place, the turn in which it was last set. A turn ends at a launch, or when another thread comes. */
+    private final long[] setIn;
+
+    private long turn = 1;
     private Thread lastThread = Thread.currentThread();
-    private @Nullable Object[] ofLastThread;
+
+    /** What each thread had set, and not launched with, when another came. */
+    private @Nullable Map<Thread, @Nullable Object[]> interrupted;
 
     SharedSettings(int places) {
         values = new Object[places];
-        ofLastThread = new Object[places];
+        setIn = new long[places];
     }
 
     @Nullable
@@ -28,9 +34,10 @@ final class SharedSettings {
 
     /** Returns whether the value is new. */
     boolean set(int place, Object value) {
+        takeOver();
         boolean changed = !same(value, values[place]);
         values[place] = value;
-        ofThisThread()[place] = value;
+        setIn[place] = turn;
         return changed;
     }
 
@@ -39,27 +46,33 @@ final class SharedSettings {
     }
 
     /** Whether all that this thread has set since it last asked is still so. */
-    @SuppressWarnings("ReferenceEquality")
     boolean confirm() {
-        @Nullable Object[] expected = ofThisThread();
+        takeOver();
+        @Nullable Object[] expected = interrupted == null ? null : interrupted.remove(lastThread);
         boolean intact = true;
-        for (int i = 0; i < values.length; i++) {
-            intact &= expected[i] == null || expected[i] == values[i] || same(expected[i], values[i]);
-            expected[i] = null;
+        for (int i = 0; expected != null && i < values.length; i++) {
+            intact &= expected[i] == null || setIn[i] == turn || same(expected[i], values[i]);
         }
+        turn++;
         return intact;
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private @Nullable Object[] ofThisThread() {
+    private void takeOver() {
         if (lastThread != Thread.currentThread()) {
-            if (ofOtherThreads == null) {
-                ofOtherThreads = new WeakHashMap<>();
-            }
-            ofOtherThreads.put(lastThread, ofLastThread);
-            lastThread = Thread.currentThread();
-            ofLastThread = ofOtherThreads.getOrDefault(lastThread, new Object[values.length]);
+            endTurn();
         }
-        return ofLastThread;
+    }
+
+    private void endTurn() {
+        if (interrupted == null) {
+            interrupted = new WeakHashMap<>();
+        }
+        @Nullable Object[] expected = interrupted.computeIfAbsent(lastThread, thread -> new Object[values.length]);
+        for (int i = 0; i < values.length; i++) {
+            expected[i] = setIn[i] == turn ? values[i] : expected[i];
+        }
+        lastThread = Thread.currentThread();
+        turn++;
     }
 }

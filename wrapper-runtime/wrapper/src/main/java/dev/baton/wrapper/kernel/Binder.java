@@ -147,6 +147,10 @@ final class Binder {
                 || (declared.isPresent() && device.info().api() == Api.OPENCL);
         Interval allowed = signKnown ? type.range() : type.rangeOfEitherSign();
         Expression fitted = whole.value().as(role + " (" + type + ")", allowed);
-        return new Value(List.of(fitted), evaluator -> type.box(evaluator.apply(fitted)));
+        return new Value(
+                List.of(fitted),
+                fitted.is(KernelSpec.STEP)
+                        ? evaluator -> type.box(evaluator.step(fitted))
+                        : evaluator -> type.box(evaluator.apply(fitted)));
     }
 }

@@ -8,7 +8,12 @@ import java.util.function.Function;
 /** A launch or a swap that is ready to be queued. */
 interface BoundAction {
     /** Gives an expression's value in the current step. */
-    interface Evaluator extends Function<Expression, BigInteger> {}
+    interface Evaluator extends Function<Expression, BigInteger> {
+        /** The value of a bare {@code $STEP}. That is checked for all steps beforehand, so a loop need not work it out. */
+        default long step(Expression bare) {
+            return apply(bare).longValue();
+        }
+    }
 
     void run(Evaluator evaluator);
 

@@ -4,6 +4,7 @@ import dev.baton.Kernel;
 import dev.baton.wrapper.jobxml.Expression;
 import dev.baton.wrapper.jobxml.KernelSpec.Launch;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,7 +24,8 @@ final class BoundLaunch implements BoundAction {
 
     private final Kernel kernel;
     private final List<Expression> uses = new ArrayList<>();
-    private final List<Consumer<Evaluator>> updates = new ArrayList<>();
+    /** An array, since this is gone through at every step. */
+    private BoundAction[] updates = {};
 
     /** Checks the arguments against the kernel. {@code initial} gives a stand-in for a value that is not known yet. */
     BoundLaunch(Kernel kernel, Launch launch, List<Value> arguments, Evaluator initial) {
@@ -35,7 +37,8 @@ final class BoundLaunch implements BoundAction {
             first[i] = argument.make().apply(initial);
             uses.addAll(argument.uses());
             if (anyVaries(argument.uses())) {
-                updates.add(evaluator -> kernel.set(index, argument.make().apply(evaluator)));
+                Function<Evaluator, Object> make = argument.make();
+                addUpdate(evaluator -> kernel.set(index, make.apply(evaluator)));
             }
         }
         kernel.with(first);
@@ -45,7 +48,7 @@ final class BoundLaunch implements BoundAction {
     }
 
     private void bind(List<Expression> sizes, Consumer<long[]> setter, Evaluator initial) {
-        Consumer<Evaluator> update = evaluator -> {
+        BoundAction update = evaluator -> {
             long[] values = new long[sizes.size()];
             for (int axis = 0; axis < values.length; axis++) {
                 values[axis] = evaluator.apply(sizes.get(axis)).longValue();
@@ -54,10 +57,15 @@ final class BoundLaunch implements BoundAction {
         };
         uses.addAll(sizes);
         if (anyVaries(sizes)) {
-            updates.add(update);
+            addUpdate(update);
         } else if (!sizes.isEmpty()) {
-            update.accept(initial);
+            update.run(initial);
         }
+    }
+
+    private void addUpdate(BoundAction update) {
+        updates = Arrays.copyOf(updates, updates.length + 1);
+        updates[updates.length - 1] = update;
     }
 
     private static boolean anyVaries(List<Expression> expressions) {
@@ -71,8 +79,8 @@ final class BoundLaunch implements BoundAction {
 
     @Override
     public void run(Evaluator evaluator) {
-        for (int i = 0; i < updates.size(); i++) {
-            updates.get(i).accept(evaluator);
+        for (BoundAction update : updates) {
+            update.run(evaluator);
         }
         kernel.launch();
     }

@@ -17,18 +17,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Runs a kernel task's set-up, its steps or slices, and its finish. */
-final class TaskLoop {
+final class TaskLoop implements BoundAction.Evaluator {
     private static final byte JUNK = (byte) 0xA5;
 
     private final KernelSpec.Extent extent;
     private final Schedule schedule;
     private final Map<String, DeviceArray<?>> arrays;
-    private final List<DeviceArray<?>> poisoned;
+    private final DeviceArray<?>[] poisoned;
     private final Map<String, BigInteger> values;
-    private final BoundAction.Evaluator evaluator;
+
     private final BoundAction[] setup;
     private final BoundAction[] step;
     private final BoundAction[] finish;
+    private long stepNumber;
+
+    /** The step that the values hold. */
+    private long stepInValues = -1;
 
     /** {@code poisoned} are filled with junk before each step. */
     TaskLoop(
@@ -38,11 +42,11 @@ final class TaskLoop {
             Map<String, DeviceArray<?>> arrays,
             List<DeviceArray<?>> poisoned) {
         this.arrays = arrays;
-        this.poisoned = poisoned;
+        this.poisoned = poisoned.toArray(new DeviceArray<?>[0]);
         extent = spec.extent();
         schedule = plan.schedule();
         values = plan.values();
-        evaluator = expression -> expression.value(values);
+
         setup = binder.bind(spec.setup(), schedule.setup);
         step = binder.bind(spec.step(), schedule.step);
         finish = binder.bind(spec.finish(), schedule.finish);
@@ -60,9 +64,23 @@ final class TaskLoop {
             } else {
                 loop(job, Phase.steps(count, this::step));
             }
-            values.put(KernelSpec.STEP, BigInteger.valueOf(count));
+            stepNumber = count;
         }
         queue(finish);
+    }
+
+    @Override
+    public BigInteger apply(Expression expression) {
+        if (stepInValues != stepNumber) {
+            stepInValues = stepNumber;
+            values.put(KernelSpec.STEP, BigInteger.valueOf(stepNumber));
+        }
+        return expression.value(values);
+    }
+
+    @Override
+    public long step(Expression bare) {
+        return stepNumber;
     }
 
     /** Returns how many steps have run. */
@@ -88,14 +106,14 @@ final class TaskLoop {
 
     private void loop(Job job, Phase phase) {
         if (!job.state().restore()) {
-            values.put(KernelSpec.STEP, BigInteger.ZERO);
+
             queue(setup);
         }
         job.loop(phase);
     }
 
     private void step(long number) {
-        values.put(KernelSpec.STEP, BigInteger.valueOf(number));
+        stepNumber = number;
         queue(step);
     }
 
@@ -107,11 +125,11 @@ final class TaskLoop {
     }
 
     private void queue(BoundAction[] actions) {
-        for (int i = 0; i < poisoned.size(); i++) {
-            poisoned.get(i).fill(JUNK);
+        for (DeviceArray<?> scratch : poisoned) {
+            scratch.fill(JUNK);
         }
         for (BoundAction action : actions) {
-            action.run(evaluator);
+            action.run(this);
         }
     }
 }
