@@ -50,6 +50,11 @@ public record Session(
 
     /** Takes the slot, attaches to the client if there is one, and starts answering it. */
     public static Session open(Slot slot, List<String> arguments, Log log) throws NotStarted {
+        return open(slot, arguments, log, () -> {});
+    }
+
+    /** The same, with work to do where it would wait for the native bindings to load. */
+    public static Session open(Slot slot, List<String> arguments, Log log, Runnable meanwhile) throws NotStarted {
         Faults faults = new Faults(slot, log, Clock.SYSTEM);
         try {
             Platform.loadInBackground();
@@ -64,6 +69,7 @@ public record Session(
                 throw new NotStarted(gaveUp.get(), slot, log);
             }
             Session session = connect(slot, log, platform, control, faults, arguments, lock);
+            meanwhile.run();
             LaunchGuard.takeOver(session.timers());
             new ClientThread(session).start();
             return session;

@@ -41,10 +41,10 @@ final class Training {
     private static final String JOB = """
             <?xml version="1.0" encoding="UTF-8"?>
             <job_desc>
+              %2$s
               <task><application>%1$s</application><command_line>-version</command_line><setenv>A=$A:$PWD</setenv>
                 <stdout_filename>out</stdout_filename><checkpoint_filename>out</checkpoint_filename>
                 <fraction_done_filename>done</fraction_done_filename><weight>2.5</weight><multi_process/></task>
-              %2$s
             </job_desc>
             """;
     private static final String ZIPS = """
@@ -90,8 +90,9 @@ final class Training {
     void listWrappersClasses(Path image) throws IOException {
         classes.clear();
         Path java = ClassDataArchive.java(image);
-        for (String more : List.of("", ZIPS, KERNEL_TASK)) {
-            Path slot = newSlot();
+        // The second kernel task finds its program in the project's cache.
+        for (String more : List.of("", ZIPS, KERNEL_TASK, KERNEL_TASK)) {
+            Path slot = newSlot(Job.WRAPPER);
             Files.writeString(scratch.resolve("job.xml"), JOB.formatted(XmlText.escape(java), more));
             Files.writeString(slot.resolve("job.xml"), "<soft_link>../job.xml</soft_link>\n");
             Files.writeString(slot.resolve("k.cl"), KERNEL);
@@ -120,18 +121,22 @@ final class Training {
                 "-cp",
                 classPath.toString(),
                 AppMain.class.getName()));
-        run(Jvm.java(), newSlot(), false, arguments);
+        run(Jvm.java(), newSlot(Job.APP), false, arguments);
         arguments.add("device");
-        run(Jvm.java(), newSlot(), true, arguments);
+        for (int round = 0; round < 2; round++) {
+            run(Jvm.java(), newSlot(Job.APP), true, arguments);
+        }
         classes.removeIf(line -> line.contains("dev/baton/tool/"));
         Files.write(components.classesOf(Job.APP), classes);
     }
 
-    private Path newSlot() throws IOException {
+    /** Each kind of job has a project of its own, and so at first an empty kernel cache. */
+    private Path newSlot(Job job) throws IOException {
+        Path project = Files.createDirectories(scratch.resolve(job.name()));
         Path slot = Files.createDirectories(scratch.resolve("slot" + slots++));
         Files.writeString(
                 slot.resolve(Slot.INIT_DATA),
-                "<app_init_data><project_dir>" + XmlText.escape(scratch)
+                "<app_init_data><project_dir>" + XmlText.escape(project)
                         + "</project_dir><rsc_disk_bound>1e9</rsc_disk_bound><shm_key>-1</shm_key><project_preferences><a>1</a></project_preferences>"
                         + "<user_name>a</user_name><client_pid>"
                         + Platform.current().pid() + "</client_pid><wu_cpu_time>0.5</wu_cpu_time></app_init_data>");

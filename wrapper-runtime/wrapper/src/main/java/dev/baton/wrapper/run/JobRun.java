@@ -13,7 +13,6 @@ import dev.baton.engine.io.Text;
 import dev.baton.engine.job.EngineJob;
 import dev.baton.shims.os.Command;
 import dev.baton.shims.os.Platform;
-import dev.baton.wrapper.jobxml.JobReader;
 import dev.baton.wrapper.jobxml.JobSpec;
 import dev.baton.wrapper.jobxml.KernelSpec;
 import dev.baton.wrapper.jobxml.ProcessSpec;
@@ -106,18 +105,21 @@ public final class JobRun implements TaskRecovery.Job {
                 this);
     }
 
-    /** Runs the slot's {@code job.xml}. No process is left when this returns. */
-    public static Outcome run(Session session) {
-        return run(session, false);
+    /**
+     * Runs the slot's {@code job.xml}. No process is left when this returns.
+     *
+     * @param again whether to run it from its very start, whatever an earlier run with no client has done
+     */
+    public static Outcome run(Session session, boolean again) {
+        return run(session, new JobFile(session.slot()), again);
     }
 
-    /** The same, and with {@code again} from its very start, whatever an earlier run with no client has done. */
-    public static Outcome run(Session session, boolean again) {
+    static Outcome run(Session session, JobFile jobFile, boolean again) {
         int failure = Outcome.BAD_START;
         try {
             JobInfo info = session.info();
             WrapperOptions options = WrapperOptions.parse(info.arguments().all());
-            JobSpec job = options.withParameters(JobReader.read(session.slot().resolve("job.xml")));
+            JobSpec job = options.withParameters(jobFile.get());
             for (JobSpec.Warning warning : job.warnings()) {
                 session.log().warning("job.xml, line " + warning.line() + ": warning: " + warning.text());
             }

@@ -29,10 +29,11 @@ public final class WrapperMain {
         }
         Log log = Log.standard(Optional.of(slot.file(Slot.LOG)));
         try {
-            Session session = Session.open(slot, arguments, log);
+            JobFile jobFile = new JobFile(slot);
+            Session session = Session.open(slot, arguments, log, jobFile);
             log.line("wrapper " + Release.VERSION + " starting"
                     + (session.info().standalone() ? ", with no client" : ""));
-            session.exit().now(JobRun.run(session));
+            session.exit().now(JobRun.run(session, jobFile, false));
         } catch (Session.NotStarted e) {
             System.exit(e.status);
         }
