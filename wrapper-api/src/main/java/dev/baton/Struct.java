@@ -1,8 +1,6 @@
 package dev.baton;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,16 +27,25 @@ public final class Struct {
         if (fields.length == 0) {
             throw new IllegalArgumentException("a struct needs at least one field");
         }
-        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        Struct[] parts = new Struct[fields.length];
+        int[] places = new int[fields.length];
         int alignment = 1;
+        int end = 0;
         for (int i = 0; i < fields.length; i++) {
-            Struct field = field(fields[i], i);
-            all.writeBytes(new byte[Math.floorMod(-all.size(), field.alignment)]);
-            all.writeBytes(field.bytes);
-            alignment = Math.max(alignment, field.alignment);
+            parts[i] = field(fields[i], i);
+            places[i] = aligned(end, parts[i].alignment);
+            end = Math.addExact(places[i], parts[i].bytes.length);
+            alignment = Math.max(alignment, parts[i].alignment);
         }
-        all.writeBytes(new byte[Math.floorMod(-all.size(), alignment)]);
-        return new Struct(all.toByteArray(), alignment, "struct");
+        byte[] all = new byte[aligned(end, alignment)];
+        for (int i = 0; i < parts.length; i++) {
+            System.arraycopy(parts[i].bytes, 0, all, places[i], parts[i].bytes.length);
+        }
+        return new Struct(all, alignment, "struct");
+    }
+
+    private static int aligned(int place, int alignment) {
+        return Math.addExact(place, -place & (alignment - 1));
     }
 
     private static Struct field(@Nullable Object value, int index) {
@@ -49,7 +56,7 @@ public final class Struct {
         } else if (value instanceof Struct[] structs) {
             return of((Object[]) structs);
         } else if (number != null && value instanceof Number given) {
-            return new Struct(Arrays.copyOf(littleEndian(number.bits(given)), number.bytes()), number.bytes(), "");
+            return new Struct(littleEndian(number.bits(given), number.bytes()), number.bytes(), "");
         } else if (value != null
                 && value.getClass().isArray()
                 && value.getClass().getComponentType().isPrimitive()) {
@@ -63,11 +70,12 @@ public final class Struct {
                 + (value == null ? "null" : "a " + value.getClass().getSimpleName()));
     }
 
-    private static byte[] littleEndian(long bits) {
-        return ByteBuffer.allocate(Long.BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(bits)
-                .array();
+    private static byte[] littleEndian(long bits, int length) {
+        byte[] bytes = new byte[length];
+        for (int i = 0; i < length; i++) {
+            bytes[i] = (byte) (bits >> (Byte.SIZE * i));
+        }
+        return bytes;
     }
 
     /** A vector such as {@code float4}, from 2, 3, 4, 8 or 16 boxed numbers of exactly its components' type. */

@@ -28,6 +28,11 @@ public final class Pacer {
     /** Behind batches shorter than this, the shortest sleep would starve the device, and launching fills a core anyway. */
     private static final long SPIN_NANOS = 200_000;
 
+    /** Looks this far apart, before and after the time at which work should end, cost about 0.5% and 2% of a core. */
+    private static final long EARLY_LOOK_NANOS = 2_000_000;
+
+    private static final long LATE_LOOK_NANOS = 400_000;
+
     /** What a step counts as when the app may have queued launches of its own in it. */
     private static final int RAW_STEP_LAUNCHES = 8;
 
@@ -319,10 +324,11 @@ public final class Pacer {
         int looks = 0;
         for (long waited = 0; !flying.isEmpty(); waited = clock.nanos() - start) {
             if (expected - waited > OVERSLEEP) {
-                nap((double) (expected - waited - OVERSLEEP));
+                nap((double) Math.min(expected - waited - OVERSLEEP, Math.max(EARLY_LOOK_NANOS, expected / 16)));
             } else if (looks++ > 0) {
-                // The further past what was expected, the less is known, and the longer the sleeps.
-                nap(Math.max(waited / 64.0, (waited - Math.max(0, expected)) / 8.0));
+                // Looks come closest together just after the expected time.
+                double overdue = (double) (waited - Math.max(0, expected));
+                nap(Math.max(waited / 64.0, Math.min(overdue / 8, LATE_LOOK_NANOS)));
             }
             lastBusy = retireAll() ? lastBusy : clock.nanos() - start;
         }

@@ -13,6 +13,8 @@ final class WaitTimes {
     /** Sleeping costs a wait about 60 µs, which is a sixth of this. */
     static final long SHORT_NANOS = 400_000;
 
+    private static final long LONG_NANOS = 3_000_000;
+
     /** Waits that prove long inside a blocking call may take this share of the time, and this much at once. */
     private static final double MISJUDGED_SHARE = 0.01;
 
@@ -48,8 +50,8 @@ final class WaitTimes {
     }
 
     /**
-     * The shorter of the last two waits, so that one which was held up changes nothing. Where the time jumps about, it is
-     * the shortest lately, since sleeping too long leaves the device idle.
+     * The shorter of the last two waits, so that one which was held up changes nothing. Where the time jumps about, or is
+     * long enough to pay for more looks, it is the shortest lately, since sleeping too long leaves the device idle.
      */
     long expected(long sequence) {
         Entry entry = entries[place(sequence)];
@@ -61,7 +63,7 @@ final class WaitTimes {
         for (long nanos : entry.nanos) {
             shortest = Math.min(shortest, nanos);
         }
-        return shortest < recent / 2 ? shortest : recent;
+        return shortest < recent / 2 || shortest > LONG_NANOS ? shortest : recent;
     }
 
     boolean mayBlock(long expected, long now) {

@@ -10,6 +10,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The pacer before a simulated card, with simulated time. */
 class PacerTest {
@@ -165,7 +166,7 @@ class PacerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 0.93, 1.6", "8, 0.98, 1.6", "100, 0.98, 12"})
+    @CsvSource({"1, 0.93, 1.6", "8, 0.98, 6", "100, 0.98, 20"})
     void aLongWaitIsSleptThrough(long millis, double busyShare, double sleepsEach) {
         for (int step = 0; step < 500; step++) {
             launchAndWait(0, millis * MILLIS);
@@ -173,6 +174,17 @@ class PacerTest {
         assertThat(spun).isZero();
         assertThat((double) busy / now).isGreaterThan(busyShare);
         assertThat(sleeps / 500.0).isLessThan(sleepsEach);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0.1, 0.3, 0.6})
+    void stepsOfUnevenLengthLeaveTheCardLittleIdleTime(double spread) {
+        Random random = new Random(1);
+        for (int step = 0; step < 500; step++) {
+            launchAndWait(0, (long) (12 * MILLIS * (1 + spread * random.nextDouble(-1, 1))));
+        }
+        assertThat((double) busy / now).isGreaterThan(0.97);
+        assertThat(sleeps / (now / 1e9)).isLessThan(2000);
     }
 
     @Test
