@@ -8,15 +8,15 @@ baton_glance_at() {
             return
         esac
         case $baton_line in
-            *'<unzip_input'* | *'<zip_output'*) baton_plain= baton_has_zips=1 ;;
-            *'<kernel_task'*) baton_plain= ;;
+            *'<unzip_input'* | *'<zip_output'*) baton_plain= baton_scaling=1 ;;
+            *'<kernel_task'*) [ -n "$baton_plain" ] && baton_plain= baton_scaling=2 ;;
         esac
         [ $((baton_count += 1)) -lt 200 ] || { baton_plain= && return; }
     done <"$1"
 }
-baton_plain=1 baton_has_zips=
+baton_plain=1 baton_scaling=4
 [ -f job.xml ] && baton_glance_at job.xml 2>/dev/null
 # All of a class archive ends up resident, so a job of process tasks alone gets a smaller one.
 [ -n "$baton_plain" ] && [ -e "$baton_home/@PLAIN_ARCHIVE@" ] && set -- -XX:SharedArchiveFile="$baton_home/@PLAIN_ARCHIVE@" "$@"
-# Much of a start would go into compiling code that never runs again, unless there are thousands of files to go through.
-[ -n "$baton_has_zips" ] || set -- -XX:CompileThresholdScaling=4 "$@"
+# Much of a start would go into compiling code that never runs again. The longer the start, the sooner compiling pays.
+set -- -XX:CompileThresholdScaling=$baton_scaling "$@"
