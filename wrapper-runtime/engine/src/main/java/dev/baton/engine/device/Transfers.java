@@ -16,7 +16,7 @@ final class Transfers implements AutoCloseable {
     private static final int HALF = 8 * SMALL;
 
     /** The bindings hold off garbage collection while they copy a Java array, so no call gets more than this. */
-    private static final int MAX_DIRECT = 32 << 20;
+    private static final int MAX_DIRECT = 1 << 30;
 
     /** The ring, then room for one small read. */
     private @Nullable NativeBlock block;
