@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * The library beside JOCL and C, for {@code scripts/bench}. Arguments: a scratch folder that holds the C host {@code search}
- * and the spinning layer {@code faults.so}, then {@code calls}, {@code search}, {@code slices} or {@code spin}.
+ * and the spinning layer {@code faults.so}, then {@code calls}, {@code features}, {@code search}, {@code slices} or {@code spin}.
  */
 public final class LibraryBench {
     private static final int ROUNDS = 3;
@@ -36,6 +36,7 @@ public final class LibraryBench {
         LibraryBench bench = new LibraryBench(Path.of(args[0]));
         switch (args[1]) {
             case "calls" -> bench.calls();
+            case "features" -> bench.features();
             case "search" -> bench.search();
             case "slices" -> bench.slices();
             default -> SpinCheck.print(bench.scratch, bench.spinning(0));
@@ -102,6 +103,18 @@ public final class LibraryBench {
         }
     }
 
+    /** The first run of each fills the caches. */
+    private void features() throws IOException {
+        heading("Through the library", "Time", "Ten times as many");
+        for (Features.Feature feature : Features.Feature.values()) {
+            Features.run(scratch, pocl, feature, feature == Features.Feature.HITS ? 10 : 1);
+            row(
+                    "%,d %s".formatted(feature.size, feature.counted),
+                    "%.0f ms".formatted(Features.run(scratch, pocl, feature, 1)),
+                    "%.0f ms".formatted(Features.run(scratch, pocl, feature, 10)));
+        }
+    }
+
     private void search() throws IOException {
         long seeds = Search.seedsFor(scratch, pocl, SECONDS);
         heading(
@@ -113,17 +126,22 @@ public final class LibraryBench {
                 "Baton, share of a core",
                 "C");
         for (long slice : new long[] {256, 2560, 25_600}) {
-            beside("PoCL", pocl, Math.min(seeds / slice, 300_000) * slice, slice);
+            beside("PoCL", pocl, Math.min(seeds / slice, 300_000) * slice, slice, ROUNDS);
         }
         for (int micros : new int[] {100, 1000}) {
-            beside("The spinning layer, " + micros + " µs a launch", spinning(micros), 256L * 4_000_000 / micros, 256);
+            beside(
+                    "The spinning layer, " + micros + " µs a launch",
+                    spinning(micros),
+                    256L * 20_000_000 / micros,
+                    256,
+                    1);
         }
     }
 
-    private void beside(String title, Place place, long seeds, long slice) throws IOException {
+    private void beside(String title, Place place, long seeds, long slice, int rounds) throws IOException {
         List<Search.Result> baton = new ArrayList<>();
         List<Search.Result> c = new ArrayList<>();
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < rounds; round++) {
             baton.add(Search.run(scratch, place, seeds, slice));
             ProcessBuilder host = new ProcessBuilder(
                     scratch + "/search",

@@ -32,7 +32,7 @@ final class SpinCheck {
         Map<String, String> environment = new HashMap<>(layer.environment());
         environment.put("CARD_KERNEL_MICROS", "" + micros);
         Place place = new Place(layer.name(), layer.initData(), environment);
-        Measure.Result result = Measure.run(scratch, place, what, 32, SECONDS);
+        Measure.Result result = Measure.run(scratch, place, what, 32, what.equals("read") ? 3 * SECONDS : SECONDS);
         long[] quits = new long[QUITS];
         long queued;
         try (var client = Measure.client(scratch, place, what, 32, 3600)) {

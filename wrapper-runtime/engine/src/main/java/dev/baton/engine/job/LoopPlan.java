@@ -5,11 +5,27 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The phases of a job's loop. */
-record LoopPlan(List<Phase> phases) {
-    LoopPlan {
-        if (phases.stream().noneMatch(phase -> phase.weight() > 0)) {
+final class LoopPlan {
+    private final List<Phase> phases;
+    private final String description;
+
+    /** The sum of the weights before each phase, and then of all. */
+    private final double[] weightBefore;
+
+    LoopPlan(List<Phase> phases) {
+        this.phases = phases;
+        weightBefore = new double[phases.size() + 1];
+        for (int i = 0; i < phases.size(); i++) {
+            weightBefore[i + 1] = weightBefore[i] + phases.get(i).weight();
+        }
+        if (weightBefore[phases.size()] == 0) {
             throw new IllegalArgumentException("a loop needs a phase with a weight above 0");
         }
+        description = plain() ? "" : phases.stream().map(LoopPlan::describe).collect(Collectors.joining(", "));
+    }
+
+    List<Phase> phases() {
+        return phases;
     }
 
     /** Whether it is a fixed number of steps and no more. A checkpoint then holds just a step number. */
@@ -19,7 +35,7 @@ record LoopPlan(List<Phase> phases) {
 
     /** All that a saved place depends on, which weights and slice sizes do not. Empty if it is {@link #plain}. */
     String description() {
-        return plain() ? "" : phases.stream().map(LoopPlan::describe).collect(Collectors.joining(", "));
+        return description;
     }
 
     private static String describe(Phase phase) {
@@ -32,10 +48,6 @@ record LoopPlan(List<Phase> phases) {
 
     /** The fraction of the job that is done when this many phases are. */
     double shareBefore(int phase) {
-        return weight(phases.subList(0, phase)) / weight(phases);
-    }
-
-    private static double weight(List<Phase> some) {
-        return some.stream().mapToDouble(Phase::weight).sum();
+        return weightBefore[phase] / weightBefore[phases.size()];
     }
 }
