@@ -114,6 +114,7 @@ final class Bench {
                         .get(0))
                 .stream()
                 .filter(file -> file.getFileName().toString().startsWith("main_"))
+                .filter(Files::isExecutable)
                 .findFirst()
                 .orElseThrow();
     }

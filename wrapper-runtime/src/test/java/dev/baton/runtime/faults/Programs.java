@@ -74,6 +74,7 @@ final class Programs {
     static Path app() throws IOException {
         return appFiles().stream()
                 .filter(file -> file.getFileName().toString().startsWith("app_"))
+                .filter(Files::isExecutable)
                 .findFirst()
                 .orElseThrow();
     }
